@@ -1,0 +1,1 @@
+"""The `bicmine` command, and the client for a bicmine server."""

@@ -1,0 +1,3 @@
+from bicmine_cli.main import main
+
+main(prog_name="bicmine")

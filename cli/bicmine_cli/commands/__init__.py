@@ -1,0 +1,1 @@
+"""One module a command. Each imports heavy libraries only when it runs."""

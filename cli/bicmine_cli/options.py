@@ -1,0 +1,93 @@
+"""Command options made from pydantic models, so that each parameter is defined once."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import click
+from click.core import ParameterSource
+from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+
+Command = Callable[..., Any]
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+class _Output(click.Path):
+    """A file to write. A missing folder is reported before the work, not after it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(str(super().convert(value, param, ctx)))
+        if not path.parent.is_dir():
+            self.fail(f"the folder {path.parent} does not exist", param, ctx)
+        return path
+
+
+OUTPUT = _Output(dir_okay=False, writable=True)
+
+
+def model_options(
+    model: type[BaseModel], into: str, *, site: bool = False
+) -> Callable[[Command], Command]:
+    """Add an option for each field, and pass the command one validated model as `into`.
+
+    `site` options also take their values from the `BICMINE_*` variables that a server reads.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_model(**values: Any) -> Any:
+            source = click.get_current_context().get_parameter_source
+            fields = {name: values.pop(name) for name in model.model_fields}
+            given = {k: v for k, v in fields.items() if source(k) is not ParameterSource.DEFAULT}
+            try:
+                values[into] = model(**given)
+            except ValidationError as error:
+                raise click.UsageError(_explain(error)) from error
+            return command(**values)
+
+        for name, field in reversed(model.model_fields.items()):
+            variable = f"BICMINE_{name.upper()}" if site else None
+            _option(name, field, variable)(with_model)
+        return with_model
+
+    return decorate
+
+
+def _option(name: str, field: FieldInfo, variable: str | None) -> Callable[[Command], Command]:
+    flag = "--" + name.replace("_", "-")
+    kind = _plain(field.annotation)
+    settings: dict[str, Any] = {"help": field.description, "envvar": variable}
+    if kind is bool:
+        flags = f"{flag}/--no-{flag[2:]}" if field.default is not False else flag
+        return click.option(flags, name, is_flag=True, **settings)
+    if get_origin(kind) in (tuple, list):
+        return click.option(flag, name, multiple=True, **settings)
+    if field.default_factory is None and field.default is not None:
+        settings |= {"default": field.default, "show_default": True}
+    if get_origin(kind) is Literal:
+        settings["type"] = click.Choice(get_args(kind))
+    else:
+        settings["type"] = kind if kind in (int, float) else str
+    return click.option(flag, name, **settings)
+
+
+def _plain(annotation: Any) -> Any:
+    """The type without its constraints and without `| None`."""
+    if get_origin(annotation) is Annotated:
+        return _plain(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        kinds = [kind for kind in get_args(annotation) if kind is not NoneType]
+        return _plain(kinds[0]) if len(kinds) == 1 else str
+    return annotation
+
+
+def _explain(error: ValidationError) -> str:
+    return "; ".join(
+        "".join(f"--{str(name).replace('_', '-')}: " for name in fault["loc"][:1])
+        + fault["msg"].removeprefix("Value error, ")
+        for fault in error.errors()
+    )
