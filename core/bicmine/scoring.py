@@ -7,10 +7,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
+import orjson
+
 from bicmine.errors import InputError
 
 if TYPE_CHECKING:
+    from bicmine.matrix import Matrix
     from bicmine.result import Result
+
+TRUTH_SUFFIX = ".truth.txt"
 
 
 class Block(NamedTuple):
@@ -58,6 +63,23 @@ def read_truth(path: Path) -> list[Block]:
 def write_truth(path: Path, truth: Sequence[Block]) -> None:
     entries = ("".join(" ".join(map(str, part)) + "\n" for part in block) for block in truth)
     path.write_text("\n".join(entries), encoding="utf-8")
+
+
+def read_found(path: Path, matrix: Matrix) -> list[Block]:
+    """The biclusters of a result in JSON, as rows and columns of the matrix that was searched."""
+    try:
+        listed = [(b["genes"], b["samples"]) for b in orjson.loads(path.read_bytes())["biclusters"]]
+    except (orjson.JSONDecodeError, KeyError, TypeError) as error:
+        raise InputError(f"{path.name} is not a result in JSON") from error
+    rows = {gene: row for row, gene in enumerate(matrix.genes)}
+    columns = {sample: column for column, sample in enumerate(matrix.samples)}
+    try:
+        return [
+            Block([rows[gene] for gene in genes], [columns[sample] for sample in samples])
+            for genes, samples in listed
+        ]
+    except KeyError as error:
+        raise InputError(f"{path.name} names {error}, which is not in the matrix") from error
 
 
 def _blocks_of(result: Result) -> list[Block]:

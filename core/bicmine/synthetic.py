@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bicmine.matrix import Matrix
-from bicmine.scoring import Block, write_truth
+from bicmine.scoring import TRUTH_SUFFIX, Block, write_truth
 from bicmine.synthetic_options import SyntheticOptions
-
-TRUTH_SUFFIX = ".truth.txt"
 
 _CONSTANT = 5.0
 _SCALES = 0.7, 2.0
