@@ -1,0 +1,63 @@
+"""Timing, peak memory and tables for the benchmarks."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.shared import FOLDER
+
+BICMINE = str(Path(sys.executable).with_name("bicmine"))
+DATA = FOLDER / "data"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+
+def best_time(work, repeats=3):
+    """The shortest wall time of `work()`, and what it returned."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        outcome = work()
+        times.append(time.perf_counter() - start)
+    return min(times), outcome
+
+
+def run_command(*arguments, **options):
+    """The cost of a whole command, which must succeed. Its standard output is dropped."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL, **options)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - start, cpu_seconds, usage.ru_maxrss / 1024)
+
+
+def machine():
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    names = (line.split(":")[1].strip() for line in lines if line.startswith("model name"))
+    return f"{next(names, platform.machine())}, {len(os.sched_getaffinity(0))} cores"
+
+
+def print_table(header, rows):
+    """Print Markdown, a row at a time as `rows` yields them."""
+    print("| " + " | ".join(header) + " |\n|" + "---|" * len(header), flush=True)
+    for row in rows:
+        print("| " + " | ".join(map(_cell, row)) + " |", flush=True)
+    print(flush=True)
+
+
+def _cell(value):
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,}" if isinstance(value, int) and not isinstance(value, bool) else str(value)
