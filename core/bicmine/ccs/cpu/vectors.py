@@ -1,0 +1,160 @@
+"""A float32 vector type for kernels, with arithmetic, loads and stores.
+
+numba's own loops will not keep a dozen sums in registers, and the search's speed depends on that.
+These are LLVM's portable vectors: the same code compiles for AVX-512, AVX2, SSE or NEON. A scalar
+operand is repeated in every lane, and `a > b` gives an integer with one bit a lane.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, codegen
+from numba.cpython.unsafe import numbers
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+_FEATURES = numba.config.CPU_FEATURES
+LANES = (
+    16 if "+avx512f" in (codegen.get_host_cpu_features() if _FEATURES is None else _FEATURES) else 8
+)
+"""Genes in one register."""
+TILE = 4 * LANES
+"""Genes in a tile: four registers, whose sums do not wait for each other."""
+WHOLE_TILE = np.uint64(2**TILE - 1)
+ONE = np.uint64(1)
+
+lowest_bit: Callable[[Any], int] = numbers.trailing_zeros
+
+
+def aligned_zeros(*shape: int) -> NDArray[np.float32]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape))
+    room = np.zeros(size + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:size].reshape(shape)
+
+
+def in_tiles(rows: NDArray[np.floating[Any]], width: int) -> NDArray[np.float32]:
+    """Lay out genes × samples as [gene // width, sample, gene % width], padded with zeros."""
+    whole, rest = divmod(len(rows), width)
+    tiles = aligned_zeros(whole + (rest > 0), rows.shape[1], width)
+    tiles[:whole] = rows[: whole * width].reshape(whole, width, rows.shape[1]).transpose(0, 2, 1)
+    tiles[whole:, :, :rest] = rows[whole * width :].T
+    return tiles
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self.llvm = ir.VectorType(ir.FloatType(), width)
+        super().__init__(f"Vector({width})")
+
+
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
+
+
+def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
+    return intrinsic(prefer_literal=True)(typer)  # type: ignore[no-any-return]
+
+
+def _spread(context: Any, builder: Any, value: Any, given: Any, vector: Vector) -> Any:
+    if isinstance(given, Vector):
+        return value
+    scalar = context.cast(builder, value, given, types.float32)
+    first = builder.insert_element(vector.llvm(ir.Undefined), scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.width)(None))
+
+
+def _address(context: Any, builder: Any, array: Any, args: Any, vector: Vector) -> Any:
+    data = context.make_array(array)(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), vector.llvm.as_pointer())
+
+
+def _llvm_call(builder: Any, name: str, value: Any) -> Any:
+    kind = ir.FunctionType(value.type, [value.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+
+@_instruction
+def repeat(typing: Any, value: Any, width: Any) -> Any:
+    """A vector with the value in every lane."""
+    vector = Vector(width.literal_value)
+    return vector(value, width), lambda context, builder, _, args: _spread(
+        context, builder, args[0], value, vector
+    )
+
+
+@_instruction
+def load(typing: Any, array: Any, start: Any, width: Any) -> Any:
+    """`array.flat[start : start + width]` of a C-ordered float32 array, unchecked."""
+    vector = Vector(width.literal_value)
+    return vector(array, types.intp, width), lambda context, builder, _, args: builder.load(
+        _address(context, builder, array, args, vector), align=4
+    )
+
+
+@_instruction
+def store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
+    """The reverse of `load`."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, array, args, vector), align=4)
+
+    return types.void(array, types.intp, vector), generate
+
+
+@_instruction
+def where_positive(typing: Any, test: Any, value: Any) -> Any:
+    """`value` in the lanes where `test` is above 0, and 0 in the others."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        zero, kept = test.llvm(None), _spread(context, builder, args[1], value, test)
+        return builder.select(builder.fcmp_ordered(">", args[0], zero), kept, zero)
+
+    return test(test, value), generate
+
+
+@_instruction
+def count_bits(typing: Any, bits: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+def _define(function: Callable[..., Any], emit: Callable[..., Any], result: Any = None) -> None:
+    """Let `function` take vectors. A second operand may be a scalar."""
+
+    def unary(a: Any) -> Any:
+        return a if isinstance(a, Vector) else None
+
+    def binary(a: Any, b: Any) -> Any:
+        return result or a if isinstance(a, Vector) else None
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        operands = zip(args, signature.args, strict=True)
+        return emit(builder, *(_spread(context, builder, *o, signature.args[0]) for o in operands))
+
+    is_unary = emit.__code__.co_argcount == 2
+    type_callable(function)(lambda _: unary if is_unary else binary)
+    for others in [()] if is_unary else [(Vector,), (types.Number,)]:
+        lower_builtin(function, Vector, *others)(lower)
+
+
+def _greater(builder: Any, a: Any, b: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(a.type.count))
+    return builder.zext(bits, ir.IntType(64))
+
+
+# "contract" lets a product and a sum become one fused instruction, and allows nothing else.
+for _function in (operator.add, operator.iadd):
+    _define(_function, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
+_define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=["contract"]))
+_define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
+_define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
+_define(operator.neg, lambda builder, a: builder.fneg(a))
+_define(operator.gt, _greater, types.uint64)
+_define(abs, lambda builder, a: _llvm_call(builder, f"llvm.fabs.v{a.type.count}f32", a))
+_define(math.sqrt, lambda builder, a: _llvm_call(builder, f"llvm.sqrt.v{a.type.count}f32", a))
