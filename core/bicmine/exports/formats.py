@@ -1,0 +1,73 @@
+"""The table of export formats. Importing it imports none of the writers, nor numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from secrets import token_hex
+from typing import TYPE_CHECKING
+
+from bicmine.errors import InputError
+
+if TYPE_CHECKING:
+    from bicmine.result import Result
+
+_TSV = "text/tab-separated-values; charset=utf-8"
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@dataclass(frozen=True)
+class Format:
+    """`writer` names a function in this package, as "module:function", from a result to chunks."""
+
+    suffix: str
+    media_type: str
+    title: str
+    writer: str
+
+    def chunks(self, result: Result) -> Iterator[bytes]:
+        """A result that the format cannot hold raises `InputError` here, before any chunk."""
+        return iter(resolve_name(f"{__package__}.{self.writer}")(result))
+
+
+FORMATS = {
+    "json": Format(".json", "application/json", "Everything, as JSON", "document:chunks"),
+    "npz": Format(".npz", "application/zip", "The stored result, to reopen", "stored:chunks"),
+}
+
+
+def format_of(path: Path, format: str | None = None) -> Format:
+    """The format of this name, or else the first that has the path's suffix."""
+    choices = ", ".join(FORMATS)
+    if format is not None:
+        if format not in FORMATS:
+            raise InputError(f'there is no format "{format}": choose from {choices}')
+        return FORMATS[format]
+    fitting = [each for each in FORMATS.values() if path.name.lower().endswith(each.suffix)]
+    if not fitting:
+        raise InputError(f"the name {path.name} does not say the format: give one of {choices}")
+    return max(fitting, key=lambda each: len(each.suffix))
+
+
+def save(result: Result, path: Path, format: str | None = None) -> None:
+    chunks = format_of(path, format).chunks(result)
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(chunks)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only once it is whole."""
+    if path.exists() and not path.is_file():  # a pipe or a device
+        yield path
+        return
+    path = path.resolve()
+    draft = path.with_name(f".{token_hex(8)}.part")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

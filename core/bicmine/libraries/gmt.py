@@ -1,0 +1,64 @@
+"""GMT: a line for each term, with its name, a description and its genes, between tabs."""
+
+import csv
+import re
+from collections import defaultdict
+from itertools import count
+
+import numpy as np
+
+from bicmine.errors import InputError
+from bicmine.libraries.library import Library
+from bicmine.ragged import Ragged
+from bicmine.readers.text import Text
+
+_LAYOUT = "a GMT line has a term, a description and then genes, separated by tabs"
+_WEIGHT = re.compile(r",-?\d+\.\d+$")  # as in Enrichr's "TP53,1.0"
+_DECIMAL = re.compile(r"-?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
+
+
+def read_gmt(text: Text, name: str) -> Library:
+    """Terms with no genes are left out, and a line that is repeated counts once."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    terms, descriptions, sizes = [], [], []
+    cells: list[int] = []
+    seen = set()
+    for number, raw in text.lines():
+        line = raw.decode().rstrip()
+        if not line or line in seen or (line.startswith("#") and line.count("\t") < 2):
+            continue
+        seen.add(line)
+        if b"\t" not in raw:
+            raise InputError(f'"{line[:60]}" has no tab: {_LAYOUT}', line=number)
+        fields = _fields(line)
+        if len(fields) < 3:
+            continue
+        if not fields[0].strip():
+            raise InputError(f"the term has no name: {_LAYOUT}", line=number)
+        terms.append(fields[0].strip())
+        descriptions.append(fields[1].strip())
+        sizes.append(len(fields) - 2)
+        cells += map(numbers.__getitem__, fields[2:])
+
+    # Tidying each distinct cell once is far quicker than tidying every cell.
+    tidy = [_WEIGHT.sub("", cell.strip()) for cell in numbers]
+    genes = sorted(set(tidy) - {""})
+    if not genes:
+        raise InputError(f"{text.source.name} holds no gene sets: {_LAYOUT}")
+    if 2 * sum(1 for gene in genes if _DECIMAL.fullmatch(gene)) > len(genes):
+        raise InputError(f"{text.source.name} holds measurements, not gene ids: {_LAYOUT}")
+    place = {gene: place for place, gene in enumerate(genes)}
+    members = np.array([place.get(cell, -1) for cell in tidy])[np.fromiter(cells, np.int32)]
+    owners, named = np.repeat(np.arange(len(terms)), sizes), members >= 0
+    sets = Ragged.from_pairs(owners[named], members[named], len(terms))
+    return Library(name, terms, descriptions, genes, sets)
+
+
+def _fields(line: str) -> list[str]:
+    """A spreadsheet quotes a cell that holds a comma. Any other quotation mark is text."""
+    if '"' in line:
+        try:
+            return next(csv.reader([line], delimiter="\t", strict=True))
+        except csv.Error:
+            pass
+    return line.split("\t")

@@ -1,0 +1,55 @@
+"""Tell what kind of library a file holds, and read it."""
+
+import hashlib
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from bicmine.errors import InputError
+from bicmine.libraries.gene_ontology import Aspect, is_gaf, is_obo, read_gaf, read_obo
+from bicmine.libraries.gmt import read_gmt
+from bicmine.libraries.library import Library
+from bicmine.readers.options import Limits
+from bicmine.readers.text import open_text
+
+_SUFFIXES = re.compile(r"(?<=.)(\.(gmt|gaf|txt|tsv|gz|bz2|xz|zip))+$", re.IGNORECASE)
+
+
+def read_library(
+    path: str | Path,
+    *,
+    ontology: str | Path | None = None,
+    aspect: Aspect | None = None,
+    name: str | None = None,
+    limits: Limits | None = None,
+) -> Library:
+    """Read a GMT file, or a GAF file with the OBO file `ontology`. Either may be compressed.
+
+    `aspect` keeps one of GO's three branches. The library is called `name`, by default the file's,
+    without suffixes such as ".gmt.gz".
+    """
+    path = Path(path)
+    name = name or path.name
+    text = open_text(path, name=name, limits=limits)
+    title = _SUFFIXES.sub("", name)
+    source = {"name": name, "sha256": file_sha256(path)}
+    if is_obo(text):
+        raise InputError(
+            f"{name} is an ontology, which names no genes: give a GAF file of annotations as the "
+            "library, and this file as its ontology"
+        )
+    if not is_gaf(text):
+        if ontology or aspect:
+            raise InputError(f"{name} is not a GAF file, so it takes no ontology or aspect")
+        return replace(read_gmt(text, title), source=source)
+    if ontology is None:
+        raise InputError(f"{name} holds GO annotations (GAF): give its ontology too (go-basic.obo)")
+    ontology = Path(ontology)
+    library = read_gaf(text, read_obo(open_text(ontology, limits=limits)), aspect, title)
+    more = {"ontology_sha256": file_sha256(ontology), "aspect": aspect}
+    return replace(library, source=source | more)
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
