@@ -1,0 +1,1 @@
+"""The search on an NVIDIA GPU, through CuPy."""
