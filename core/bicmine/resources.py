@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -24,4 +25,16 @@ class Resources(BaseModel):
     threads: int = Field(default_factory=available_cores, ge=1, description="Threads in each rank.")
     ranks: int = Field(1, ge=1, description="MPI ranks. One needs no launcher.")
     hosts: tuple[str, ...] = Field((), description="Machines for the ranks; none means this one.")
-    launcher: Literal["mpiexec", "srun"] = "mpiexec"
+    launcher: Literal["mpiexec", "srun"] = Field("mpiexec", description="What starts the ranks.")
+    launcher_path: Path | None = Field(
+        None, description="The launcher's program, for a site that has its own MPI."
+    )
+    launcher_options: tuple[str, ...] = Field(
+        (), description="More arguments for the launcher, such as -iface ib0."
+    )
+    memory: int = Field(
+        512 * 2**20, ge=1024, description="Bytes for BiBit's patterns and results, in each rank."
+    )
+    scratch: Path | None = Field(
+        None, description="The folder for temporary files. All the hosts must share it."
+    )
