@@ -49,6 +49,12 @@ class ReadOptions(Strict):
     )
     sheet: str | None = Field(None, description="The name or number of a workbook's sheet.")
     samples_in_rows: bool = Field(False, description="Rows are samples and columns are genes.")
+    genes_in_rows: bool = Field(
+        False, description="In ARFF or h5ad, the instances or observations are genes."
+    )
+    missing_values: list[str] = Field(
+        [], description="Words that mark a missing cell, besides NA, NaN, null and the like."
+    )
     decimal: Literal["auto", "point", "comma"] = Field(
         "auto", description="The decimal mark. With point 1,046 is 1046; with comma it is 1.046."
     )
@@ -74,11 +80,13 @@ class Limits(Strict):
     def check_bytes(self, size: int) -> None:
         self._check("max_unpacked_bytes", size, "bytes once unpacked")
 
-    def check_shape(self, genes: int, samples: int, cells: int | None = None) -> None:
+    def check_shape(
+        self, rows: int, columns: int, samples_in_rows: bool, cells: int | None = None
+    ) -> None:
         """`cells` is given for a sparse matrix."""
-        self._check("max_genes", genes, "genes")
-        self._check("max_samples", samples, "samples")
-        self._check("max_cells", genes * samples if cells is None else cells, "cells")
+        self._check("max_genes", columns if samples_in_rows else rows, "genes")
+        self._check("max_samples", rows if samples_in_rows else columns, "samples")
+        self._check("max_cells", rows * columns if cells is None else cells, "cells")
 
     def _check(self, name: str, count: int, unit: str) -> None:
         if count > (limit := getattr(self, name)):

@@ -41,12 +41,13 @@ def open_text(
 class Text:
     """A file that can be gone through many times. Only a small one is held in memory.
 
-    `encoding` and `ends_with_newline` are final once the end has been reached.
+    `encoding` is final, and `unended_line` set if the last line has no line break, once the end
+    has been reached.
     """
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
         self.source = source
-        self.ends_with_newline = True
+        self.unended_line: bytes | None = None
         self._encoding = encoding
         first = list(islice(self._read(), _KEPT_CHUNKS))
         self._kept = first if len(first) < _KEPT_CHUNKS else None
@@ -89,7 +90,7 @@ class Text:
             if end:
                 yield block[:end]
         if rest := rest.removesuffix(b"\x1a"):
-            self.ends_with_newline = rest.endswith(b"\r")
+            self.unended_line = None if rest.endswith(b"\r") else rest
             yield rest.removesuffix(b"\r") + b"\n"
 
     def _as_utf8(self) -> Iterator[bytes]:

@@ -1,0 +1,134 @@
+"""Tables of delimited text. PCL, CDT, featureCounts and cBioPortal files are such tables."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from itertools import compress, takewhile
+
+import numpy as np
+
+from bicmine.errors import InputError
+from bicmine.readers.columns import Columns, choose_columns, simplified
+from bicmine.readers.dialects import SEPARATORS, Dialect, Row, find_dialect, head_rows
+from bicmine.readers.header import Header, find_header
+from bicmine.readers.numbers import NumberReader, is_number, is_word
+from bicmine.readers.options import ReadOptions
+from bicmine.readers.rows import Rows, count_rows, read_rows
+from bicmine.readers.table import Table, add_annotation, quoted, refuse_repeated_samples
+from bicmine.readers.text import Line, Text
+from bicmine.report import SetAside
+
+_CLUSTER_ROWS = {"EWEIGHT", "EORDER"}
+
+
+def read_delimited(text: Text, options: ReadOptions) -> Table:
+    separator = SEPARATORS.get(options.input_format)
+    dialect = Dialect(separator) if separator else find_dialect(text.lines())
+    header = find_header(head_rows(text.lines(), dialect), options)
+    notes = list(takewhile(_is_annotation_row, header.body))
+    if len(notes) == len(header.body):
+        notes = []
+    table = read_body(text, options, dialect, header, notes)
+    table.format = _name_format(header.names) or dialect.name
+    table.rows_set_aside[:0] = [
+        SetAside(name=" ".join(cells).strip()[:100], reason="above the header")
+        for _, cells in header.titles
+    ]
+    if text.unended_line:
+        _refuse_if_cut_off(text, dialect, table)
+    return table
+
+
+def read_body(
+    text: Text,
+    options: ReadOptions,
+    dialect: Dialect,
+    header: Header,
+    notes: list[Row],
+    annotation: Collection[int] | None = None,
+    usual_id: int | None = None,
+    until: Callable[[Iterable[Line]], Iterable[Line]] = iter,
+) -> Table:
+    """`notes` are the rows of annotation under the header, and `until` ends the rows early."""
+    limits, turned = text.source.limits, options.samples_in_rows
+    limits.check_shape(0, len(header.names) // 2, turned)
+    first_rows = [cells for _, cells in header.body[len(notes) :]]
+    columns = choose_columns(header.names, first_rows, options, annotation, usual_id)
+    start = (notes[-1][0] if notes else header.line) + 1
+    n_rows = count_rows(text, start, len(columns.values), turned)
+    numbers = NumberReader(options, comma_is_usual=dialect.separator == ";")
+    wanted = [at for at in (columns.id, *(columns.aside if turned else ())) if at is not None]
+    lines = (line for line in dialect.records(text.lines()) if line[0] >= start)
+    rows = read_rows(until(lines), n_rows, dialect, columns, numbers, wanted)
+    kept = _drop_empty_columns(rows, columns, header)
+    names = [columns.names[at] for at in kept] if header.line else None
+    ids = None if columns.id is None else rows.texts.pop(columns.id)
+    table = Table(dialect.name, rows.values, ids, names, turned, hints=numbers.hints)
+    table.encoding = text.encoding
+    table.id_column = columns.id_name
+    table.columns_set_aside = columns.set_aside()
+    for _, cells in notes:
+        name = next(filter(None, cells))
+        table.rows_set_aside.append(SetAside(name=name, reason="annotation"))
+        if not turned and name not in {*_CLUSTER_ROWS, "AID"}:
+            padded = cells + [""] * len(columns.names)
+            add_annotation(table.sample_annotations, name, [padded[at] for at in kept])
+    for at, cells in rows.texts.items():
+        add_annotation(table.sample_annotations, columns.label(at), cells)
+    if turned and ids:
+        if "" in ids:
+            raise InputError("this sample has no name. Give it one", line=rows.lines[ids.index("")])
+        refuse_repeated_samples(ids, rows.lines)
+    elif not turned and names:
+        refuse_repeated_samples(names, [header.line] * len(names))
+    return table
+
+
+def _is_annotation_row(row: Row) -> bool:
+    name, *cells = row[1]
+    words = list(filter(is_word, cells))
+    is_all_words = len(set(words)) > 1 and 2 * len(words) > sum(map(bool, cells))
+    return name in _CLUSTER_ROWS or (is_all_words and not any(map(is_number, cells)))
+
+
+def _drop_empty_columns(rows: Rows, columns: Columns, header: Header) -> list[int]:
+    """Drop columns with neither a name nor a value, and return the positions of the others."""
+    keep = np.ones(len(columns.values), np.bool_)
+    for n, at in enumerate(columns.values):
+        if not columns.names[at]:
+            keep[n] = not np.isnan(rows.values[:, n]).all()
+            if keep[n] and header.line:
+                raise InputError(
+                    "this column has values but no name. Name it, or list it in ignore_columns",
+                    line=header.line,
+                    column=columns.label(at),
+                )
+    if not keep.all():
+        rows.values = rows.values.compress(keep, axis=1)
+    return list(compress(columns.values, keep))
+
+
+def _name_format(names: list[str]) -> str | None:
+    first = [simplified(name) for name in names[:6]]
+    if "gweight" in first:
+        return "cdt" if first[0] == "gid" else "pcl"
+    if first == ["geneid", "chr", "start", "end", "strand", "length"]:
+        return "featurecounts"
+    return "cbioportal" if first[0] == "hugosymbol" and "entrezgeneid" in first else None
+
+
+def _refuse_if_cut_off(text: Text, dialect: Dialect, table: Table) -> None:
+    """A file that is cut within its last cell has every cell, so only that cell's form can tell."""
+    cells = dialect.split(text.unended_line or b"")
+    if not table.columns or len(cells) != len(table.columns) + len(table.columns_set_aside) + 1:
+        return
+    *others, last = [len(re.split("[.,]", f"{cell}.")[1]) for cell in cells[-len(table.columns) :]]
+    has_fewer_decimals = len(others) >= 20 and len(set(others)) == 1 and last < others[0]
+    gaps = np.isnan(table.values)
+    is_only_gap = gaps.size >= 1000 and not cells[-1] and gaps[-1, -1] and gaps.sum() == 1
+    if is_only_gap or (has_fewer_decimals and is_number(cells[-1])):
+        raise InputError(
+            f"the file ends at {quoted(cells[-1])}, and seems cut off. Copy it again or, if it "
+            "is whole, end its last line with a line break",
+            line=sum(block.count(b"\n") for block in text.blocks()),
+            column=table.columns[-1],
+        )
