@@ -49,7 +49,9 @@ class _Test:
     p_value: Floats
 
 
-def associations(sheet: SampleSheet, masks: Masks, *, best: int) -> list[list[dict[str, Any]]]:
+def associations(
+    sheet: SampleSheet, masks: Masks, *, best: int | None
+) -> list[list[dict[str, Any]]]:
     """Each bicluster's `best` tests as JSON objects, by rising p-value.
 
     Samples with no value in a column are left out of its tests. The FDR is over all of one

@@ -61,10 +61,7 @@ def columns(result: Result, positions: Indices, *, genes: bool, enrichment: bool
         "rank": (positions + 1).tolist(),
         "n_genes": biclusters.n_genes[positions].tolist(),
         "n_samples": samples.sizes.tolist(),
-        **{
-            name: _score(result, name, values[positions])
-            for name, values in biclusters.scores.items()
-        },
+        **{name: _score(values[positions]) for name, values in biclusters.scores.items()},
         "tested": tested.tolist(),
         "leading_terms": where_tested([leading_terms(result, rank) for rank in ranks]),
     }
@@ -92,11 +89,7 @@ def leading_terms(result: Result, rank: int) -> list[str]:
     return list(dict.fromkeys(name for _, name in best))[:LEADING_TERMS]
 
 
-def _score(result: Result, name: str, values: NDArray[Any]) -> list[Any]:
-    if name == "base_gene" and values.dtype.kind in "iu":
-        values = result.gene_ids[values]
-    elif values.dtype.kind == "S":
-        values = values.astype(np.str_)
-    elif values.dtype.kind == "f":
+def _score(values: NDArray[Any]) -> list[Any]:
+    if values.dtype.kind == "f":
         values = np.where(np.isfinite(values), values, np.array(None))
     return list(values.tolist())

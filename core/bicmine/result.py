@@ -138,7 +138,7 @@ class Result:
         return self.phenotypes_of_each([rank])[0]
 
     def phenotypes_of_each(
-        self, ranks: Ranks, best: int = phenotypes.KEPT_BEST
+        self, ranks: Ranks, best: int | None = phenotypes.KEPT_BEST
     ) -> list[list[Record]]:
         positions = self.positions(ranks)
         if self.sample_sheet is None or not len(positions):

@@ -60,9 +60,7 @@ def in_order(result: Result, positions: NDArray[np.intp], sort: str) -> NDArray[
         choices = ", ".join([*keys, *biclusters.scores])
         raise InputError(f'cannot sort by "{field}": choose from {choices}')
     key = keys[field]() if field in keys else biclusters.scores[field][positions]
-    if field == "base_gene" and key.dtype.kind in "iu":
-        key = result.gene_ids[key]
-    if key.dtype.kind in "SUO":
+    if key.dtype.kind == "U":
         key = np.searchsorted(np.sort(np.unique_values(key)), key)
     key = key.astype(np.float64)
     return positions[np.argsort(-key if sort.startswith("-") else key, kind="stable")]

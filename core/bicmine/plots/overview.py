@@ -1,0 +1,79 @@
+"""A job at a glance: how its leading biclusters overlap, their sizes, and what each means."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from bicmine.errors import InputError
+from bicmine.plots import style
+from bicmine.plots.style import LABEL, SMALL, label, tidy
+from bicmine.ragged import Ragged, genes_of, samples_of
+from bicmine.result import Result
+from bicmine.significance import Floats
+
+_BICLUSTERS = 30
+
+
+def overlaps(result: Result) -> Figure:
+    if not len(result):
+        raise InputError("the result has no biclusters to draw")
+    ranks = result.select(representative=True)
+    kind = "biclusters" if len(ranks) == len(result) else "representative biclusters"
+    title = f"The first {_BICLUSTERS} of" if len(ranks) > _BICLUSTERS else "Overlaps of"
+    title = f"{title} {len(ranks):,} {kind.removesuffix('s' * (len(ranks) == 1))}"
+    ranks = ranks[:_BICLUSTERS]
+    meanings = [_meaning(each) for each in result.records(ranks, genes=False, enrichment=False)]
+    side = float(np.clip(0.14 * len(ranks), 1.9, 4.2))
+    text = 0.052 * max(map(len, meanings))
+    figure = style.new_figure(title, side + 1.3, side + 2.3 + text)
+    grid = figure.add_gridspec(2, 3, width_ratios=[side, 0.75, 0.75], height_ratios=[side, 0.08])
+    square = figure.add_subplot(grid[0, 0])
+    keys = grid[1, 0].subgridspec(1, 2, wspace=0.1)
+    rows, below = np.arange(len(ranks)), np.tri(len(ranks), k=-1, dtype=np.bool_)
+
+    for column, (unit, members_of, half, shades, colour) in enumerate(
+        [
+            ("genes", genes_of, below, "Blues", style.BLUE),
+            ("samples", samples_of, below.T, "Oranges", style.VERMILION),
+        ]
+    ):
+        members = members_of(result.biclusters, ranks - 1)
+        shared = np.ma.masked_array(_jaccard(members), ~half)
+        image = square.imshow(
+            shared, colormaps[shades], vmin=0, vmax=1, aspect="auto", interpolation="none"
+        )
+        cax = figure.add_subplot(keys[column])
+        key = figure.colorbar(image, cax=cax, orientation="horizontal", ticks=[0, 0.5, 1])
+        key.set_label(f"{unit} shared (Jaccard)", fontsize=SMALL)
+        tidy(key.ax)
+
+        bars = figure.add_subplot(grid[0, column + 1])
+        bars.barh(rows, members.sizes, height=0.7, color=colour)
+        bars.set(ylim=(len(ranks) - 0.5, -0.5), yticks=[])
+        bars.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+        bars.set_xlabel(unit, fontsize=LABEL)
+        tidy(bars, "bottom")
+
+    bars.set_yticks(rows, meanings)
+    bars.tick_params("y", length=0, labelleft=False, labelright=True, pad=4)
+    square.plot([-0.5, len(ranks) - 0.5], [-0.5, len(ranks) - 0.5], color=style.GREY, lw=0.5)
+    square.set_xticks(rows, map(str, ranks), rotation=90 * int(ranks.max() > 99))
+    square.set_yticks(rows, map(str, ranks))
+    square.set_ylabel("rank", fontsize=LABEL)
+    tidy(square, *square.spines)
+    return figure
+
+
+def _meaning(record: dict[str, Any]) -> str:
+    parts = [label(term, 52) for term in record["leading_terms"][:1]]
+    return " · ".join([*parts, label(record["phenotype"])] if record["phenotype"] else parts)
+
+
+def _jaccard(members: Ragged) -> Floats:
+    held = np.zeros((len(members), members.indices.max() + 1))
+    held[members.owners, members.indices] = 1
+    shared = held @ held.T
+    return np.asarray(shared / (members.sizes + members.sizes[:, None] - shared))

@@ -1,0 +1,43 @@
+"""What the figures share: a journal's page width, small type, and colours safe for every reader."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bicmine.printable import printable
+from bicmine.result import Result
+
+PAGE_INCHES = 7.2
+TITLE, LABEL, SMALL = 9, 7.5, 6  # points
+
+# Okabe and Ito's palette.
+BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+SKY, VERMILION, YELLOW, BLACK = "#56b4e9", "#d55e00", "#f0e442", "#222222"
+CATEGORIES = [BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, YELLOW, BLACK]
+GREY, PALE = "#999999", "#dddddd"
+BY_SIGN = {1: VERMILION, -1: BLUE}
+
+
+def new_figure(title: str, height: float, width: float = PAGE_INCHES) -> Figure:
+    figure = Figure(figsize=(width, height), layout="constrained", facecolor="white")
+    figure.suptitle(title, fontsize=TITLE, x=0.01, ha="left")
+    return figure
+
+
+def title_of(result: Result, rank: int, note: str | None = None) -> str:
+    [record] = result.records([rank], genes=False, enrichment=False)
+    title = f"Bicluster {rank:,}: {record['n_genes']:,} genes × {record['n_samples']:,} samples"
+    return f"{title} ({note})" if note else title
+
+
+def label(text: str, longest: int = 24) -> str:
+    """A user's text, cut in the middle if it is long: ids often differ only at their ends."""
+    if len(text) > longest:
+        text = f"{text[: longest - longest // 2 - 1]}…{text[-(longest // 2) :]}"
+    return printable(text)
+
+
+def tidy(axes: Axes, *spines: str) -> None:
+    """Small ticks, and only the named spines."""
+    axes.tick_params(labelsize=SMALL, length=2, width=0.5, pad=2)
+    for name, spine in axes.spines.items():
+        spine.set(visible=name in spines, linewidth=0.5)
