@@ -61,7 +61,11 @@ def derived_result(genes, n_biclusters, n_samples=70):
         ),
         found=n_biclusters,
         stages=[],
-        details={"transform": "none"},
+        details={
+            "transform": "none",
+            "binarisation": {"method": "max_level", "max_level": 2},
+            "layers": [{"min_genes": 2}, {"min_genes": 2}],
+        },
     )
 
 

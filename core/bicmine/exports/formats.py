@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bicmine.result import Result
 
 _TSV = "text/tab-separated-values; charset=utf-8"
+_ZIP = "application/zip"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -35,7 +36,14 @@ class Format:
 
 FORMATS = {
     "json": Format(".json", "application/json", "Everything, as JSON", "document:chunks"),
-    "npz": Format(".npz", "application/zip", "The stored result, to reopen", "stored:chunks"),
+    "tsv": Format(".tsv", _TSV, "The biclusters, as a table", "text:biclusters"),
+    "xlsx": Format(".xlsx", _XLSX, "An Excel workbook", "workbook:chunks"),
+    "gmt": Format(".gmt", _TSV, "The biclusters, as gene sets", "text:gmt"),
+    "zip": Format(".zip", _ZIP, "Tables, figures, methods and a manifest", "bundle:chunks"),
+    "enrichment": Format(".enrichment.tsv", _TSV, "The kept terms", "text:enrichment"),
+    "all_terms": Format(".all_terms.tsv", _TSV, "Every term with a hit", "text:all_terms"),
+    "phenotypes": Format(".phenotypes.tsv", _TSV, "The sample sheet's tests", "text:phenotypes"),
+    "npz": Format(".npz", _ZIP, "The stored result, to reopen", "stored:chunks"),
 }
 
 

@@ -19,7 +19,7 @@ _TWO = {1: (-0.47 + 0.2j, 0.36), 2: (0.47 + 0.2j, 0.36), 3: (-0.52j, 0.28)}
 
 
 def place_nodes(membership: Indices, signs: Indices, nearest: Indices) -> Floats:
-    """Each node's x and y, from -1 to 1. A neighbour sits on the side of its `nearest` bicluster."""
+    """Each node's x and y, from -1 to 1. A neighbour is on the side of its `nearest` bicluster."""
     places = np.zeros(len(membership), np.complex128)
     neighbours = np.flatnonzero(membership == 0)
     groups = _TWO if membership.max() > 1 else _ONE if len(neighbours) else {1: (0, 1)}

@@ -1,0 +1,19 @@
+"""`bicmine export`: a stored result in another format."""
+
+from pathlib import Path
+
+import click
+
+from bicmine.exports import FORMATS
+from bicmine_cli.options import FILE, OUTPUT
+
+
+@click.command()
+@click.argument("result", type=FILE)
+@click.option("--out", type=OUTPUT, required=True, help="The file to write.")
+@click.option("--format", type=click.Choice(list(FORMATS)), help="By default, as --out ends.")
+def export(result: Path, out: Path, format: str | None) -> None:
+    """Write a stored RESULT (.npz) in another format."""
+    from bicmine.result import Result
+
+    Result.load(result).save(out, format)
