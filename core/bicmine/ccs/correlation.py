@@ -33,3 +33,18 @@ def unit_rows(values: NDArray[np.float64]) -> NDArray[np.float64]:
     rows -= rows.mean(axis=1, keepdims=True)
     rows /= np.where(largest > 0, np.linalg.norm(rows, axis=1, keepdims=True), 1)
     return rows
+
+
+def screening_rows(values: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Each gene less its median, scaled into [-1, 1].
+
+    A skewed gene crowds around its median, so float32 keeps more of what varies. A gene with
+    values too small to square becomes NaN, which no float32 test may rule out or trust.
+    """
+    middle = values.shape[1] // 2
+    rows = values - np.partition(values, middle, axis=1)[:, middle, None]
+    sizes = np.abs(rows)
+    largest = sizes.max(axis=1, keepdims=True)
+    rows /= np.where(largest > 0, largest, 1)
+    rows[((sizes > 0) & (sizes < 1e-15 * largest)).any(axis=1)] = np.nan
+    return rows.astype(np.float32)

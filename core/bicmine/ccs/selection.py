@@ -108,14 +108,19 @@ class _Contest:
         whole = large & (pairs >= 0) & self.has_bscore[seeds]
         seeds, sizes = seeds[whole], sizes[whole]
         bscores = pairs[whole] / (sizes * (sizes - 1) // 2)
-        for seed, size, bscore in zip(
-            seeds.tolist(), sizes.tolist(), bscores.tolist(), strict=True
-        ):
-            base = self.base[seed]
-            leader = self._rank(self.seed[base], self.size[base], self.bscore[base])
-            if bscore < self.parameters.max_bscore and self._rank(seed, size, bscore) < leader:
-                self.seed[base], self.size[base], self.bscore[base] = seed, size, bscore
-
-    def _rank(self, seed: int, size: int, bscore: float) -> tuple[float, int, int]:
-        """Lower is better."""
-        return bscore if self.parameters.select == "most_specific" else 0, -size, seed
+        accepted = bscores < self.parameters.max_bscore
+        if not accepted.any():
+            return
+        led = np.flatnonzero(self.seed >= 0)
+        seeds = np.concatenate([self.seed[led], seeds[accepted]])
+        sizes = np.concatenate([self.size[led], sizes[accepted]])
+        bscores = np.concatenate([self.bscore[led], bscores[accepted]])
+        first_key = bscores * (self.parameters.select == "most_specific")
+        ranked = np.lexsort((seeds, -sizes, first_key))
+        base, firsts = np.unique(self.base[seeds[ranked]], return_index=True)
+        best = ranked[firsts]
+        self.seed[base], self.size[base], self.bscore[base] = (
+            seeds[best],
+            sizes[best],
+            bscores[best],
+        )

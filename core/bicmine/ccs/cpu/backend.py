@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bicmine import bitsets
-from bicmine.ccs.correlation import cutoff, float32_margin
-from bicmine.ccs.cpu.growth import grow_seeds
-from bicmine.ccs.cpu.screening import Genes, screen_seeds
+from bicmine.ccs.correlation import cutoff
+from bicmine.ccs.cpu.genes import Genes, lay_out
+from bicmine.ccs.cpu.growth import grow_seeds, make_room
+from bicmine.ccs.cpu.screening import screen
 from bicmine.ccs.cpu.seeding import confirm_seeds, scan_pairs
-from bicmine.ccs.cpu.vectors import LANES, TILE, aligned_zeros, in_tiles
+from bicmine.ccs.cpu.vectors import LANES, TILE, in_tiles
 from bicmine.ccs.ordering import Ordered
 from bicmine.ccs.seeds import Seeds
 
@@ -23,14 +24,7 @@ class CpuBackend:
     def __init__(self, ordered: Ordered) -> None:
         self.deviations = ordered.deviations()
         self.partner_tiles = in_tiles(self.deviations, LANES)
-        rows = _screening_rows(ordered.values)
-        self.genes = Genes(
-            values=ordered.values,
-            signs=ordered.above.view(np.int8) - ordered.below.view(np.int8),
-            rows=rows,
-            tiles=in_tiles(rows, TILE),
-            margins=np.array([float32_margin(n) for n in range(rows.shape[1] + 1)], np.float32),
-        )
+        self.genes = lay_out(ordered)
 
     def seeds(
         self, bases: range, threshold: float, min_samples: int, best: int | None = None
@@ -75,7 +69,7 @@ class CpuBackend:
         in_order = np.lexsort((places[2], places[0]))
         base, rule, partner = (column[in_order].astype(np.int32) for column in places)
         seeds = Seeds(base + bases.start, partner, rule, np.empty_like(base), np.empty(len(base)))
-        samples = np.empty(self.deviations.shape[1], np.int32)
+        samples = np.empty(self.deviations.shape[1] + 1, np.uint32)
         confirm_seeds(self.genes.values, self.genes.signs, *vars(seeds).values(), samples)
         return seeds[np.abs(seeds.r) > cutoff(threshold)]
 
@@ -85,66 +79,17 @@ class CpuScreened:
 
     def __init__(self, genes: Genes, seeds: Seeds, threshold: float) -> None:
         self.genes, self.seeds, self.cutoff = genes, seeds, cutoff(threshold)
-        n_genes, n_samples = genes.values.shape
-        self.candidates = np.zeros((len(seeds), len(genes.tiles)), f"u{TILE // 8}")
-        self.bounds = np.zeros(len(seeds), np.int64)
-        at_once = 256
-        screen_seeds(
-            genes,
-            seeds.base,
-            seeds.partner,
-            seeds.rule,
-            self.cutoff,
-            np.empty((at_once, n_samples), np.int32),
-            np.empty((at_once, 2, n_samples), np.float32),
-            np.empty(at_once, np.int64),
-            self.candidates,
-            self.bounds,
-        )
-        most = int(self.bounds.max()) + TILE
-        self.room = (
-            np.empty(n_samples + 1, np.int32),
-            np.empty(most, np.int32),
-            np.empty(most, np.int32),
-            np.empty(most, np.uint64),
-            aligned_zeros(most * n_samples),
-        )
+        self.candidates, self.bounds = screen(genes, seeds, self.cutoff)
+        self.room = make_room(genes, int(self.bounds.max(initial=0)))
 
     def grow(
         self, which: NDArray[np.intp], need: NDArray[np.int64], limit: NDArray[np.float64]
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         sizes, pairs = np.empty_like(need), np.empty_like(need)
-        seeds = self.seeds
-        grow_seeds(
-            self.genes,
-            seeds.base,
-            seeds.partner,
-            seeds.rule,
-            self.cutoff,
-            self.candidates,
-            which,
-            need,
-            limit,
-            sizes,
-            pairs,
-            *self.room,
-        )
+        seeds = self.seeds.base, self.seeds.partner, self.seeds.rule, self.candidates
+        grow_seeds(self.genes, self.room, *seeds, self.cutoff, which, need, limit, sizes, pairs)
         return sizes, pairs
 
     def members(self, which: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-        return [bitsets.members(genes) for genes in self.candidates[which]]
-
-
-def _screening_rows(values: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Each gene less its median, scaled into [-1, 1].
-
-    Skewed genes crowd around the median, not the mean, so float32 keeps more of what varies. A gene
-    with values too small to square becomes NaN, which no float32 test rules out or trusts.
-    """
-    middle = values.shape[1] // 2
-    rows = values - np.partition(values, middle, axis=1)[:, middle, None]
-    sizes = np.abs(rows)
-    largest = sizes.max(axis=1, keepdims=True)
-    rows /= np.where(largest > 0, largest, 1)
-    rows[((sizes > 0) & (sizes < 1e-15 * largest)).any(axis=1)] = np.nan
-    return rows.astype(np.float32)
+        words = self.candidates[which].astype(f"u{TILE // 8}")
+        return [bitsets.members(genes) for genes in words]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bicmine.kernels import kernel
 
-Samples = NDArray[np.int32]
+Samples = NDArray[np.uint32]
 
 
 @kernel(_nrt=False)
@@ -44,7 +44,9 @@ def correlation(x: NDArray[np.float64], y: NDArray[np.float64], samples: Samples
 
 
 @kernel(_nrt=False)
-def write_unit(row: NDArray[np.float64], samples: Samples, unit: NDArray[Any]) -> None:
+def write_unit(
+    row: NDArray[np.float64], samples: Samples, units: NDArray[Any], start: int, step: int
+) -> None:
     """Write the gene on the samples, centred and of length 1; or zeros if it is constant there."""
     origin, mean, scale = centre(row, samples)
     squares = 0.0
@@ -52,4 +54,4 @@ def write_unit(row: NDArray[np.float64], samples: Samples, unit: NDArray[Any]) -
         squares += ((row[sample] - origin - mean) * scale) ** 2
     shrink = 1 / math.sqrt(squares) if scale > 0 else 0.0
     for place, sample in enumerate(samples):
-        unit[place] = (row[sample] - origin - mean) * scale * shrink
+        units[np.uint64(start + place * step)] = (row[sample] - origin - mean) * scale * shrink

@@ -1,160 +1,211 @@
-"""Steps 3 and 4 on the processor."""
+"""Steps 3 and 4 on the processor.
 
-import math
+A member strikes out the later candidates that are not correlated with it, so the first candidate
+left is always the next member, and members plus candidates bound the final size. The order in which
+members strike does not matter. So a window of candidates is settled first, and of its members the
+ones that struck out most go first over the rest, which ends a hopeless growth in a few passes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bicmine.ccs.correlation import MAX_CANCELLATION
-from bicmine.ccs.cpu.exact import correlation, write_unit
-from bicmine.ccs.cpu.seeding import split_samples
-from bicmine.ccs.cpu.vectors import (
-    ONE,
-    TILE,
-    WHOLE_TILE,
-    count_bits,
-    load,
-    lowest_bit,
-    repeat,
-    store,
-    where_positive,
-)
+from bicmine.ccs.cpu.genes import Genes
+from bicmine.ccs.cpu.seeding import list_samples
+from bicmine.ccs.cpu.sheet import GROUP, Sheet, blank_sheet, fill, link
+from bicmine.ccs.cpu.vectors import BLOCK, ONE, TILE, count_bits, first_bits, lowest_bit
 from bicmine.kernels import kernel
 
-
-@kernel(_nrt=False)
-def _write_units(genes, listed, samples, units):
-    n = len(samples)
-    for start in range(0, len(listed), TILE):
-        block = start * n
-        lanes = min(TILE, len(listed) - start)
-        for s in range(n):
-            store(units, block + s * TILE, repeat(0, TILE))
-        for lane in range(lanes):
-            row = genes.rows[listed[start + lane]]
-            for s in range(n):
-                units[np.uint64(block + s * TILE + lane)] = row[np.uint32(samples[s])]
-        total = raw = squares = repeat(0, TILE)
-        for s in range(n):
-            y = load(units, block + s * TILE, TILE)
-            total += y
-            raw += y * y
-        mean = total / n
-        for s in range(n):
-            y = load(units, block + s * TILE, TILE) - mean
-            squares += y * y
-        scale = where_positive(squares, repeat(1, TILE) / math.sqrt(squares))
-        for s in range(n):
-            store(units, block + s * TILE, (load(units, block + s * TILE, TILE) - mean) * scale)
-        sound = squares * MAX_CANCELLATION**2 > raw
-        for lane in range(lanes):
-            if not sound >> np.uint64(lane) & ONE:
-                write_unit(genes.values[listed[start + lane]], samples, units[block + lane :: TILE])
+_WINDOW = 192 // BLOCK
 
 
-@kernel(_nrt=False)
-def _correlated(genes, listed, samples, units, member, block, among, cutoff):
-    n = len(samples)
-    own = member // TILE * TILE * n + member % TILE
-    r = repeat(0, TILE)
-    for s in range(n):
-        r += load(units, (block * n + s) * TILE, TILE) * units[np.uint64(own + s * TILE)]
-    sure = (abs(r) > cutoff + genes.margins[n]) & among
-    doubtful = (abs(r) > cutoff - genes.margins[n]) & among & ~sure
-    while doubtful:
-        lane = lowest_bit(doubtful)
-        doubtful &= doubtful - ONE
-        x, y = genes.values[listed[member]], genes.values[listed[block * TILE + np.int64(lane)]]
-        if abs(correlation(x, y, samples)) > cutoff:
-            sure |= ONE << lane
-    return sure
+class Room(NamedTuple):
+    """Working space for one growth at a time."""
+
+    sheet: Sheet
+    samples: NDArray[np.uint32]
+    members: NDArray[np.int32]
+    slots: NDArray[np.int64]
+    """Where the window's members are on the sheet."""
+    strikes: NDArray[np.int64]
+    """How many of the window's candidates each of them is not correlated with."""
 
 
-@kernel(_nrt=False, forceinline=True)
-def _first(count):
-    return WHOLE_TILE if count >= TILE else (ONE << np.uint64(count)) - ONE
+def make_room(genes: Genes, candidates: int) -> Room:
+    return Room(
+        sheet=blank_sheet(genes, candidates + 2),
+        samples=np.empty(genes.values.shape[1] + 1, np.uint32),
+        members=np.empty(candidates + 2, np.int32),
+        slots=np.empty(_WINDOW * BLOCK, np.int64),
+        strikes=np.empty(_WINDOW * BLOCK, np.int64),
+    )
 
 
 @kernel(_nrt=False)
 def grow_seeds(
-    genes,
-    base,
-    partner,
-    rule,
-    cutoff,
-    candidates,
-    which,
-    need,
-    limit,
-    sizes,
-    pairs,
-    samples,
-    listed,
-    members,
-    alive,
-    units,
-):
-    n_genes, n_samples = genes.values.shape
+    genes: Genes,
+    room: Room,
+    base: NDArray[np.int32],
+    partner: NDArray[np.int32],
+    rule: NDArray[np.int32],
+    candidates: NDArray[np.uint64],
+    cutoff: float,
+    which: NDArray[np.intp],
+    need: NDArray[np.int64],
+    limit: NDArray[np.float64],
+    sizes: NDArray[np.int64],
+    pairs: NDArray[np.int64],
+) -> None:
+    """`Screened.grow`. A seed that is not given up has its candidates replaced by its members."""
+    samples, n_samples = room.samples, genes.values.shape[1]
     for turn in range(len(which)):
         seed = which[turn]
-        n = split_samples(genes.signs, base[seed], partner[seed], rule[seed], samples)
-        listed[0], listed[1] = base[seed], partner[seed]
-        count = 2
-        for tile in range(candidates.shape[1]):
-            bits = candidates[seed, tile]
-            while bits:
-                gene = tile * TILE + np.int64(lowest_bit(bits))
-                bits &= bits - ONE
-                listed[count] = gene
-                count += gene != base[seed] and gene != partner[seed]
-        _write_units(genes, listed[:count], samples[:n], units)
-        blocks = -(-count // TILE)
-        for block in range(blocks):
-            alive[block] = _first(count - block * TILE)
-        size, left = 0, count
-        for head in range(blocks):
-            while alive[head] and size + left >= need[turn]:
-                member = head * TILE + np.int64(lowest_bit(alive[head]))
-                alive[head] &= alive[head] - ONE
-                members[size] = listed[member]
-                size += 1
-                left = 0
-                for block in range(head, blocks):
-                    if alive[block]:
-                        alive[block] = _correlated(
-                            genes, listed, samples[:n], units, member, block, alive[block], cutoff
-                        )
-                        left += count_bits(alive[block])
+        n = list_samples(genes.signs, base[seed], partner[seed], rule[seed], samples)
+        slots = _list_candidates(base[seed], partner[seed], candidates[seed], room.sheet.genes)
+        size = grow(genes, room, samples[:n], slots, need[turn], cutoff)
         sizes[turn], pairs[turn] = size, -1
-        if size < need[turn] or limit[turn] < 0:
-            continue
-        others = n
-        place = 0
-        for s in range(n_samples):
-            if place < n and samples[place] == s:
-                place += 1
-            else:
-                samples[others] = s
-                others += 1
-        _write_units(genes, members[:size], samples[n:n_samples], units)
-        shared = 0
-        for member in range(1, size):
-            for block in range(-(-member // TILE)):
-                shared += count_bits(
-                    _correlated(
-                        genes,
-                        members,
-                        samples[n:n_samples],
-                        units,
-                        member,
-                        block,
-                        _first(member - block * TILE),
-                        cutoff,
-                    )
-                )
-            if shared / (size * (size - 1) // 2) > limit[turn]:
-                shared = -1
+        if size >= need[turn] and limit[turn] >= 0:
+            _list_others(samples, n, n_samples)
+            pairs[turn] = _count_pairs(genes, room, samples[n:n_samples], size, limit[turn], cutoff)
+            for tile in range(candidates.shape[1]):
+                candidates[seed, tile] = 0
+            for gene in room.members[:size]:
+                candidates[seed, gene // TILE] |= ONE << np.uint64(gene % TILE)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _list_candidates(
+    base: int, partner: int, candidates: NDArray[np.uint64], listed: NDArray[np.int32]
+) -> int:
+    listed[0], listed[1], count = base, partner, 2
+    for tile in range(len(candidates)):
+        bits = candidates[tile]
+        while bits:
+            listed[np.uint64(count)] = gene = tile * TILE + lowest_bit(bits)
+            count += (gene != base) & (gene != partner)
+            bits &= bits - ONE
+    return count
+
+
+@kernel(_nrt=False, forceinline=True)
+def _list_others(samples: NDArray[np.uint32], n: int, n_samples: int) -> None:
+    """Follow the first n samples with all the others."""
+    inside = 0
+    for sample in range(n_samples):
+        samples[n + sample - inside] = sample
+        inside += (inside < n) & (samples[inside] == sample)
+
+
+@kernel(_nrt=False)
+def grow(
+    genes: Genes, room: Room, samples: NDArray[np.uint32], slots: int, need: int, cutoff: float
+) -> int:
+    """Step 3 for the genes listed on the sheet. Stops short once `need` is out of reach."""
+    sheet, live, linked = room.sheet, room.sheet.live, room.sheet.linked
+    first = size = np.int64(0)
+    blocks, left = fill(genes, sheet, samples, first, slots), slots
+    while first < blocks:
+        rest = min(first + _WINDOW, blocks)
+
+        joined, head = 0, first
+        while size + left >= need and _next_group(sheet, head, rest):
+            head = sheet.group[0] // BLOCK
+            start = first if rest < blocks else head
+            link(genes, sheet, samples, start, rest, cutoff)
+            for place in range(GROUP):
+                slot = sheet.group[place]
+                bit = ONE << np.uint64(slot % BLOCK)
+                if live[slot // BLOCK] & bit:
+                    live[slot // BLOCK] ^= bit
+                    room.members[size], room.slots[joined] = sheet.genes[slot], slot
+                    strikes = 0
+                    for block in range(start, rest):
+                        strikes += BLOCK - count_bits(linked[block, place])
+                        left -= count_bits(live[block] & ~linked[block, place])
+                        live[block] &= linked[block, place]
+                    room.strikes[joined] = strikes
+                    size, joined, left = size + 1, joined + 1, left - 1
+
+        for struck in range(0, joined, GROUP):
+            if not left or size + left < need:
                 break
-        pairs[turn] = shared
-        candidates[seed] = 0
-        for gene in members[:size]:
-            candidates[seed, gene // TILE] |= ONE << np.uint64(gene % TILE)
+            # Closing the gaps costs about as much as forty members' strikes.
+            if ((blocks - rest) * BLOCK - left) * (joined - struck) > 40 * max(left, BLOCK):
+                blocks = fill(genes, sheet, samples, rest, _close_gaps(sheet, rest, blocks))
+            _harshest_group(room, joined)
+            link(genes, sheet, samples, rest, blocks, cutoff)
+            left = 0
+            for block in range(rest, blocks):
+                for place in range(GROUP):
+                    live[block] &= linked[block, place]
+                left += count_bits(live[block])
+
+        if not left or size + left < need:
+            break
+        first = rest
+    return int(size)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _next_group(sheet: Sheet, first: int, stop: int) -> bool:
+    """Take the first live slots as the group, repeating the last if need be. False if none."""
+    count = 0
+    for block in range(first, stop):
+        bits = sheet.live[block]
+        while bits and count < GROUP:
+            sheet.group[count] = block * BLOCK + lowest_bit(bits)
+            bits &= bits - ONE
+            count += 1
+    for place in range(max(count, 1), GROUP):
+        sheet.group[place] = sheet.group[place - 1]
+    return count > 0
+
+
+@kernel(_nrt=False, forceinline=True)
+def _harshest_group(room: Room, joined: int) -> None:
+    """Take as the group those of the window's members with most strikes that have not yet been."""
+    for place in range(GROUP):
+        most = -1
+        for member in range(joined):
+            most = max(most, room.strikes[member] * 1024 + member)
+        harshest = max(most, 0) % 1024
+        room.sheet.group[place], room.strikes[harshest] = room.slots[harshest], -1
+
+
+@kernel(_nrt=False, forceinline=True)
+def _close_gaps(sheet: Sheet, first: int, stop: int) -> int:
+    """Move the live genes of these blocks to their front, and return the slot after the last."""
+    slots = first * BLOCK
+    for block in range(first, stop):
+        bits = sheet.live[block]
+        while bits:
+            sheet.genes[slots] = sheet.genes[block * BLOCK + lowest_bit(bits)]
+            bits &= bits - ONE
+            slots += 1
+    return slots
+
+
+@kernel(_nrt=False)
+def _count_pairs(
+    genes: Genes, room: Room, others: NDArray[np.uint32], size: int, limit: float, cutoff: float
+) -> int:
+    """Step 4: the members' pairs that are correlated on the other samples, or -1 past the limit."""
+    sheet = room.sheet
+    for slot in range(size):
+        sheet.genes[slot] = room.members[slot]
+    count = filled = np.int64(0)
+    for first in range(1, size, GROUP):
+        stop = min(first + GROUP, size)
+        if stop > filled * BLOCK:
+            filled = fill(genes, sheet, others, filled, min((filled + 1) * BLOCK, size))
+        for place in range(GROUP):
+            sheet.group[place] = min(first + place, stop - 1)
+        link(genes, sheet, others, np.int64(0), filled, cutoff)
+        for block in range(filled):
+            for slot in range(first, stop):
+                earlier = first_bits(min(max(slot - block * BLOCK, 0), BLOCK))
+                count += count_bits(sheet.linked[block, slot - first] & earlier)
+        if count / (size * (size - 1) // 2) > limit:
+            return -1
+    return int(count)

@@ -74,8 +74,8 @@ def scan_pairs(
 
 
 @kernel(_nrt=False)
-def split_samples(
-    signs: NDArray[np.int8], base: int, partner: int, rule: int, samples: NDArray[np.int32]
+def list_samples(
+    signs: NDArray[np.int8], base: int, partner: int, rule: int, samples: NDArray[np.uint32]
 ) -> int:
     """List a seed's samples, and return how many there are."""
     x, y = signs[base], signs[partner]
@@ -83,7 +83,7 @@ def split_samples(
     total = 0 if rule == OPPOSITE else 2 if rule == BOTH_ABOVE else -2
     count = 0
     for sample in range(len(x)):
-        samples[count] = sample
+        samples[np.uint64(count)] = sample
         count += (x[sample] * y[sample] == product) & (x[sample] + y[sample] == total)
     return count
 
@@ -97,10 +97,10 @@ def confirm_seeds(
     rule: NDArray[np.int32],
     n_samples: NDArray[np.int32],
     r: NDArray[np.float64],
-    samples: NDArray[np.int32],
+    samples: NDArray[np.uint32],
 ) -> None:
     """Fill `n_samples` and `r`."""
     for seed in range(len(base)):
-        count = split_samples(signs, base[seed], partner[seed], rule[seed], samples)
+        count = list_samples(signs, base[seed], partner[seed], rule[seed], samples)
         n_samples[seed] = count
         r[seed] = correlation(values[base[seed]], values[partner[seed]], samples[:count])

@@ -15,7 +15,6 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, codegen
-from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
@@ -26,10 +25,9 @@ LANES = (
 """Genes in one register."""
 TILE = 4 * LANES
 """Genes in a tile: four registers, whose sums do not wait for each other."""
-WHOLE_TILE = np.uint64(2**TILE - 1)
+BLOCK = 2 * LANES
+"""Genes in a block of candidates. There are often few, so a block is narrower than a tile."""
 ONE = np.uint64(1)
-
-lowest_bit: Callable[[Any], int] = numbers.trailing_zeros
 
 
 def aligned_zeros(*shape: int) -> NDArray[np.float32]:
@@ -109,6 +107,51 @@ def store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
 
 
 @_instruction
+def store_columns(typing: Any, array: Any, starts: Any, rows: Any, genes: Any, column: Any) -> Any:
+    """Turn a square of `rows` in registers: `rows[genes[:LANES], column + c]` is stored as one
+    vector at `array.flat[starts[column + c]]`, for each c below LANES.
+    """
+    vector, index = Vector(LANES), ir.IntType(64)
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        def entry(kind: Any, table: Any, place: Any) -> Any:
+            data = context.make_array(kind)(context, builder, table).data
+            return context.cast(
+                builder, builder.load(builder.gep(data, [place])), kind.dtype, types.intp
+            )
+
+        width = builder.extract_value(context.make_array(rows)(context, builder, args[2]).shape, 1)
+        square = []
+        for lane in range(LANES):
+            start = builder.add(builder.mul(entry(genes, args[3], index(lane)), width), args[4])
+            square.append(
+                builder.load(_address(context, builder, rows, (args[2], start), vector), align=4)
+            )
+        for c, turned in enumerate(_transpose(builder, square)):
+            start = entry(starts, args[1], builder.add(args[4], index(c)))
+            builder.store(
+                turned, _address(context, builder, array, (args[0], start), vector), align=4
+            )
+
+    return types.void(array, starts, rows, genes, types.intp), generate
+
+
+def _transpose(builder: Any, square: list[Any]) -> list[Any]:
+    """Swap the off-diagonal quarters of the square, then of each quarter, and so on."""
+    picks = ir.VectorType(ir.IntType(32), LANES)
+    for step in (LANES >> level for level in range(1, LANES.bit_length())):
+        upper = picks([LANES + c - step if c & step else c for c in range(LANES)])
+        lower = picks([LANES + c if c & step else c + step for c in range(LANES)])
+        square = [
+            builder.shuffle_vector(
+                square[r & ~step], square[r | step], lower if r & step else upper
+            )
+            for r in range(LANES)
+        ]
+    return square
+
+
+@_instruction
 def where_positive(typing: Any, test: Any, value: Any) -> Any:
     """`value` in the lanes where `test` is above 0, and 0 in the others."""
 
@@ -122,6 +165,25 @@ def where_positive(typing: Any, test: Any, value: Any) -> Any:
 @_instruction
 def count_bits(typing: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@_instruction
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.cttz(
+        args[0], cgutils.true_bit
+    )
+
+
+@_instruction
+def first_bits(typing: Any, count: Any) -> Any:
+    """A word with the lowest `count` bits set, for a count from 0 to 64."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        bits = builder.sub(builder.shl(wide(1), builder.zext(args[0], wide)), wide(1))
+        return builder.trunc(bits, ir.IntType(64))
+
+    return types.uint64(types.int64), generate
 
 
 def _define(function: Callable[..., Any], emit: Callable[..., Any], result: Any = None) -> None:
