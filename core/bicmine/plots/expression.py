@@ -1,5 +1,7 @@
 """A bicluster's values, with its own samples beside the others: as a heatmap, and as profiles."""
 
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 
 from bicmine.heatmaps import Arrangement, Track, arrange
 from bicmine.plots import style
@@ -18,46 +21,67 @@ from bicmine.significance import Floats
 
 _NAMED_GENES = 70
 _SAMPLES_PER_INCH = 12  # the most that can be named
-_PLOT_INCHES = 5.8
-_ROW_INCHES = 0.11
+_ROW_INCHES, _TRACK_INCHES, _KEY_INCHES = 0.11, 0.13, 0.15
 _Z_LIMIT = 2.5
 _PROFILE_GENES = 150
 
 
+@dataclass(frozen=True)
+class _Side:
+    """A panel. `names` is empty if the samples' names would not fit."""
+
+    heading: str
+    samples: slice
+    inches: float
+    names: list[str]
+
+    @property
+    def count(self) -> int:
+        return int(self.samples.stop - self.samples.start)
+
+
 def heatmap(result: Result, rank: int) -> Figure:
+    """Laid out in inches, since a layout engine cannot keep the thin tracks next to the cells."""
     shown = arrange(result, rank)
     n_genes, n_tracks = len(shown.genes), len(shown.tracks)
-    sides, widths = _sides(shown)
-    body = min(max(n_genes * _ROW_INCHES, 1.2), 6.5) if n_genes <= _NAMED_GENES else 5
-    heights = [_ROW_INCHES] * n_tracks + [body] + [0.14] * n_tracks
-    figure = style.new_figure(style.title_of(result, rank, shown.note), sum(heights) + 1.3)
-    figure.set_layout_engine("constrained", h_pad=0.015, hspace=0, wspace=0)
-    grid = figure.add_gridspec(len(heights), len(sides), height_ratios=heights, width_ratios=widths)
+    genes = [label(gene) for gene in shown.genes] if n_genes <= _NAMED_GENES else []
+    columns = [label(track.column) for track in shown.tracks]
+    left = 0.15 + max(0.2, style.inches_of([*genes, *columns]))
+    sides = _sides(shown, style.PAGE_INCHES - left - 0.65)
+    body = float(np.clip(n_genes * _ROW_INCHES, 0.8, 6.2)) if genes else 5
+    top = 0.55 + n_tracks * _TRACK_INCHES
+    keys = top + body + 0.12 + max(0.12, *(style.inches_of(side.names) for side in sides))
+    height = keys + n_tracks * _KEY_INCHES + 0.08
+    figure = style.new_figure(style.title_of(result, rank, shown.note), height, layout="none")
+    box = partial(style.box, figure)
 
     if shown.binary:
-        cells, colours, limits = shown.values, ListedColormap(["#f4f4f4", style.BLUE]), (-0.5, 1.5)
+        cells, colours, limits = shown.values, ListedColormap(["#eeeeee", style.BLUE]), (-0.5, 1.5)
     else:
         cells, colours, limits = shown.z, colormaps["RdBu_r"], (-_Z_LIMIT, _Z_LIMIT)
     scale = {"cmap": colours.with_extremes(bad=style.GREY), "vmin": limits[0], "vmax": limits[1]}
     strips = [
-        _track_colours(track, figure.add_subplot(grid[n_tracks + 1 + row, :]))
+        _track_colours(track, box(left, keys + row * _KEY_INCHES, 1, _KEY_INCHES))
         for row, track in enumerate(shown.tracks)
     ]
-    for column, ((heading, side), width) in enumerate(zip(sides, widths, strict=True)):
-        stack = [figure.add_subplot(grid[row, column]) for row in range(n_tracks + 1)]
-        stack[0].set_title(heading, fontsize=LABEL, pad=3)
-        for axes, track, strip in zip(stack, shown.tracks, strips, strict=False):
-            _show(axes, strip[None, side], [] if column else [label(track.column)])
-        named = shown.genes if n_genes <= _NAMED_GENES and not column else []
-        image = _show(stack[-1], cells[:, side], [label(gene) for gene in named], **scale)
-        _name_samples(stack[-1], shown.samples[side], width)
+    x = left
+    for side in sides:
+        first = side is sides[0]
+        for row, strip in enumerate(strips):
+            axes = box(x, 0.5 + row * _TRACK_INCHES, side.inches, _TRACK_INCHES - 0.02)
+            _show(axes, strip[None, side.samples], [columns[row]] if first else [])
+        middle = (x + side.inches / 2) / style.PAGE_INCHES
+        figure.text(middle, 1 - 0.45 / height, side.heading, fontsize=LABEL, ha="center")
+        axes = box(x, top, side.inches, body)
+        image = _show(axes, cells[:, side.samples], genes if first else [], **scale)
+        _name_samples(axes, side)
         if 0 < (rising := int((shown.signs > 0).sum())) < n_genes:
-            stack[-1].axhline(rising - 0.5, color=style.BLACK, linewidth=0.6)
-        if not column and not named:
-            stack[-1].set_ylabel(f"{n_genes:,} genes", fontsize=LABEL)
+            axes.axhline(rising - 0.5, color=style.BLACK, linewidth=0.6)
+        if first and not genes:
+            axes.set_ylabel(f"{n_genes:,} genes", fontsize=LABEL)
+        x += side.inches + 0.06
 
-    share = min(1, 1.1 / body)
-    key = figure.colorbar(image, cax=stack[-1].inset_axes((1.03, 1 - share, 0.1 / width, share)))
+    key = figure.colorbar(image, cax=box(x + 0.05, top, 0.1, min(body, 1.1)))
     key.set_ticks([0, 1] if shown.binary else [-2, 0, 2])
     key.set_label("value" if shown.binary else "z-score of each gene", fontsize=SMALL)
     tidy(key.ax)
@@ -66,13 +90,14 @@ def heatmap(result: Result, rank: int) -> Figure:
 
 def profiles(result: Result, rank: int) -> Figure:
     shown = arrange(result, rank, max_genes=_PROFILE_GENES)
-    sides, widths = _sides(shown)
+    sides = _sides(shown, style.PAGE_INCHES - 0.7)
+    widths = [side.inches for side in sides]
     figure = style.new_figure(style.title_of(result, rank, shown.note), 3.2)
     [panels] = figure.subplots(1, len(sides), sharey=True, width_ratios=widths, squeeze=False)
     opacity = float(np.clip(2 / np.sqrt(len(shown.genes)), 0.12, 0.5))
-    for axes, (heading, side), width in zip(panels, sides, widths, strict=True):
+    for axes, side in zip(panels, sides, strict=True):
         for sign, colour in style.BY_SIGN.items():
-            if not len(lines := shown.z[shown.signs == sign, side]):
+            if not len(lines := shown.z[shown.signs == sign, side.samples]):
                 continue
             x = np.broadcast_to(np.arange(lines.shape[1]), lines.shape)
             points = list(np.stack([x, lines], axis=-1))
@@ -83,12 +108,13 @@ def profiles(result: Result, rank: int) -> Figure:
             name = f"mean of {len(lines):,} genes {kind}"
             dashes = "-" if sign > 0 else (0, (3, 1))
             marker = "o" if len(mean) == 1 else ""
-            axes.plot(mean, color=colour, lw=1.5, linestyle=dashes, marker=marker, label=name)
-        axes.set_title(heading, fontsize=LABEL, pad=3)
-        axes.set_xlim(-0.5, len(shown.samples[side]) - 0.5)
+            [line] = axes.plot(mean, color=colour, lw=1.4, ls=dashes, marker=marker, label=name)
+            line.set_path_effects([withStroke(linewidth=2.6, foreground="white")])
+        axes.set_title(side.heading, fontsize=LABEL, pad=3)
+        axes.set_xlim(-0.5, side.count - 0.5)
         axes.axhline(0, color=style.GREY, linewidth=0.4, zorder=0)
         tidy(axes, "left", "bottom")
-        _name_samples(axes, shown.samples[side], width)
+        _name_samples(axes, side)
     panels[0].set_ylabel("z-score of each gene", fontsize=LABEL)
     handles, names = panels[0].get_legend_handles_labels()
     figure.legend(
@@ -97,14 +123,19 @@ def profiles(result: Result, rank: int) -> Figure:
     return figure
 
 
-def _sides(shown: Arrangement) -> tuple[list[tuple[str, slice]], list[float]]:
-    """Each panel's heading and samples, and its width in inches. A few samples still get room."""
+def _sides(shown: Arrangement, inches: float) -> list[_Side]:
+    """The two panels share `inches` by their samples, but a few samples still get room."""
     inside, total = shown.n_inside, len(shown.samples)
-    sides = [("Its samples", slice(inside)), ("Other samples", slice(inside, total))]
-    if inside == total:
-        return sides[:1], [_PLOT_INCHES]
-    share = float(np.clip(inside / total, 0.15, 0.85))
-    return sides, [share * _PLOT_INCHES, (1 - share) * _PLOT_INCHES]
+    share = 1 if inside == total else float(np.clip(inside / total, 0.15, 0.85))
+    sides = []
+    for heading, samples, wide in (
+        ("Its samples", slice(0, inside), share * inches),
+        ("Other samples", slice(inside, total), (1 - share) * inches),
+    ):
+        if ids := shown.samples[samples]:
+            fit = len(ids) <= wide * _SAMPLES_PER_INCH
+            sides.append(_Side(heading, samples, wide, [label(id, 16) for id in ids if fit]))
+    return sides
 
 
 def _show(axes: Axes, cells: Floats, rows: list[str], **scale: Any) -> Any:
@@ -117,12 +148,10 @@ def _show(axes: Axes, cells: Floats, rows: list[str], **scale: Any) -> Any:
     return image
 
 
-def _name_samples(axes: Axes, samples: list[str], inches: float) -> None:
-    if len(samples) <= inches * _SAMPLES_PER_INCH:
-        axes.set_xticks(range(len(samples)), [label(sample, 16) for sample in samples], rotation=90)
-    else:
-        axes.set_xticks([])
-        axes.set_xlabel(f"{len(samples):,} samples", fontsize=SMALL)
+def _name_samples(axes: Axes, side: _Side) -> None:
+    axes.set_xticks(range(len(side.names)), side.names, rotation=90)
+    if not side.names:
+        axes.set_xlabel(f"{side.count:,} samples", fontsize=SMALL)
 
 
 def _track_colours(track: Track, key: Axes) -> Floats:
@@ -145,7 +174,7 @@ def _track_colours(track: Track, key: Axes) -> Floats:
     key.set_yticks([0.5], [label(track.column)])
     tidy(key)
     key.tick_params(length=0)
-    legend = key.legend(
+    key.legend(
         [Patch(color=colour) for _, colour in entries],
         [label(name, max(8, 110 // len(entries) - 4)) for name, _ in entries],
         loc="center left",
@@ -157,5 +186,4 @@ def _track_colours(track: Track, key: Axes) -> Floats:
         handlelength=0.9,
         handletextpad=0.4,
     )
-    legend.set_in_layout(False)
     return np.asarray(colours)

@@ -27,7 +27,7 @@ def panels(result: Result, rank: int, other: int | None, over: Over | None) -> F
     pair = len(nodes.ranks) > 1
     views: list[Over] = [over] if over else ["inside", "other" if pair else "outside", "all"]
     title = f"Biclusters {rank:,} and {other:,}" if pair else style.title_of(result, rank)
-    height, width = (6.2, 5.6) if over else (4.4, 10.5)
+    height, width = (6.2, 5.6) if over else (4.2, 10.5)
     if nodes.notes:
         title += "\n" + fill(f"({'; '.join(nodes.notes)})", int(width * 14))
     figure = style.new_figure(title, height, width)
@@ -75,7 +75,8 @@ def _panel(axes: Axes, nodes: Nodes, over: Over) -> None:
         axes.scatter(x, y, 14 if few else 7, colour, marker=shape, ec=style.BLACK, lw=0.4, zorder=2)
         if few and len(group) and (bits == 0 or len(nodes.ranks) == 1):
             _name_ring(axes, nodes, group)
-    axes.set(xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), aspect="equal")
+    reach = np.abs(nodes.places).max() * (1.35 if axes.texts else 1.08)
+    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     axes.set_axis_off()
 
 

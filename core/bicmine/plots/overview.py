@@ -15,6 +15,7 @@ from bicmine.result import Result
 from bicmine.significance import Floats
 
 _BICLUSTERS = 30
+_LEFT, _TOP, _GAP, _BAR = 0.6, 0.35, 0.15, 0.7  # inches
 
 
 def overlaps(result: Result) -> Figure:
@@ -27,11 +28,9 @@ def overlaps(result: Result) -> Figure:
     ranks = ranks[:_BICLUSTERS]
     meanings = [_meaning(each) for each in result.records(ranks, genes=False, enrichment=False)]
     side = float(np.clip(0.14 * len(ranks), 1.9, 4.2))
-    text = 0.052 * max(map(len, meanings))
-    figure = style.new_figure(title, side + 1.3, side + 2.3 + text)
-    grid = figure.add_gridspec(2, 3, width_ratios=[side, 0.75, 0.75], height_ratios=[side, 0.08])
-    square = figure.add_subplot(grid[0, 0])
-    keys = grid[1, 0].subgridspec(1, 2, wspace=0.1)
+    width = _LEFT + side + 2 * (_GAP + _BAR) + style.inches_of(meanings) + 0.2
+    figure = style.new_figure(title, _TOP + side + 0.85, width, layout="none")
+    square = style.box(figure, _LEFT, _TOP, side, side)
     rows, below = np.arange(len(ranks)), np.tri(len(ranks), k=-1, dtype=np.bool_)
 
     for column, (unit, members_of, half, shades, colour) in enumerate(
@@ -45,12 +44,12 @@ def overlaps(result: Result) -> Figure:
         image = square.imshow(
             shared, colormaps[shades], vmin=0, vmax=1, aspect="auto", interpolation="none"
         )
-        cax = figure.add_subplot(keys[column])
+        cax = style.box(figure, _LEFT + column * 0.55 * side, _TOP + side + 0.42, 0.45 * side, 0.07)
         key = figure.colorbar(image, cax=cax, orientation="horizontal", ticks=[0, 0.5, 1])
-        key.set_label(f"{unit} shared (Jaccard)", fontsize=SMALL)
+        key.set_label(f"Jaccard of {unit}", fontsize=SMALL)
         tidy(key.ax)
 
-        bars = figure.add_subplot(grid[0, column + 1])
+        bars = style.box(figure, _LEFT + side + _GAP + column * (_GAP + _BAR), _TOP, _BAR, side)
         bars.barh(rows, members.sizes, height=0.7, color=colour)
         bars.set(ylim=(len(ranks) - 0.5, -0.5), yticks=[])
         bars.xaxis.set_major_locator(MaxNLocator(3, integer=True))
@@ -68,8 +67,8 @@ def overlaps(result: Result) -> Figure:
 
 
 def _meaning(record: dict[str, Any]) -> str:
-    parts = [label(term, 52) for term in record["leading_terms"][:1]]
-    return " · ".join([*parts, label(record["phenotype"])] if record["phenotype"] else parts)
+    parts = [label(term, 60) for term in record["leading_terms"][:1]]
+    return " · ".join([*parts, label(record["phenotype"], 32)] if record["phenotype"] else parts)
 
 
 def _jaccard(members: Ragged) -> Floats:

@@ -1,7 +1,11 @@
 """What the figures share: a journal's page width, small type, and colours safe for every reader."""
 
+from typing import Literal
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 from bicmine.printable import printable
 from bicmine.result import Result
@@ -17,10 +21,30 @@ GREY, PALE = "#999999", "#dddddd"
 BY_SIGN = {1: VERMILION, -1: BLUE}
 
 
-def new_figure(title: str, height: float, width: float = PAGE_INCHES) -> Figure:
-    figure = Figure(figsize=(width, height), layout="constrained", facecolor="white")
-    figure.suptitle(title, fontsize=TITLE, x=0.01, ha="left")
+def new_figure(
+    title: str,
+    height: float,
+    width: float = PAGE_INCHES,
+    layout: Literal["constrained", "none"] = "constrained",
+) -> Figure:
+    figure = Figure(figsize=(width, height), layout=layout, facecolor="white")
+    heading = figure.suptitle(title, fontsize=TITLE, x=0.01, ha="left")
+    if layout == "none":
+        heading.set_y(1 - 0.06 / height)
     return figure
+
+
+def box(figure: Figure, x: float, y: float, wide: float, high: float) -> Axes:
+    """Axes placed in inches from the figure's top left corner."""
+    width, height = figure.get_size_inches()
+    return figure.add_axes((x / width, 1 - (y + high) / height, wide / width, high / height))
+
+
+def inches_of(labels: list[str]) -> float:
+    """The width of the widest label, in small type."""
+    font = FontProperties(size=SMALL)
+    sizes = (text_to_path.get_text_width_height_descent(text, font, False) for text in labels)
+    return max((width for width, _, _ in sizes), default=0) / 72
 
 
 def title_of(result: Result, rank: int, note: str | None = None) -> str:
