@@ -1,0 +1,64 @@
+"""Projects, and the keys that open them."""
+
+import hashlib
+import secrets
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, or_, select
+
+from bicmine_store.database import upsert
+from bicmine_store.errors import NotFoundError
+from bicmine_store.models import Key, Project, Rights, now
+from bicmine_store.store import Session
+
+_PREFIX = "bm_"
+
+
+def ensure_project(session: Session, name: str) -> Project:
+    session.execute(upsert(session, Project).values(name=name).on_conflict_do_nothing())
+    return project_named(session, name)
+
+
+def project_named(session: Session, name: str) -> Project:
+    project = session.scalar(select(Project).filter_by(name=name))
+    if project is None:
+        raise NotFoundError(f"there is no project {name!r}: `bicmine keys create` makes one")
+    return project
+
+
+def create_key(
+    session: Session,
+    project_id: str,
+    *,
+    name: str = "",
+    rights: Rights = "write",
+    expires_at: datetime | None = None,
+) -> tuple[Key, str]:
+    """Return the row, and the key itself, which cannot be had again."""
+    secret = _PREFIX + secrets.token_urlsafe(32)
+    key = Key(
+        project_id=project_id,
+        name=name,
+        start=secret[: len(_PREFIX) + 5],
+        digest=_digest(secret),
+        rights=rights,
+        expires_at=expires_at,
+    )
+    session.add(key)
+    session.flush()
+    return key, secret
+
+
+def key_for(session: Session, secret: str) -> Key | None:
+    return valid_key(session, Key.digest == _digest(secret))
+
+
+def valid_key(session: Session, which: ColumnElement[bool]) -> Key | None:
+    """The key, unless it is revoked or has expired."""
+    current = or_(Key.expires_at.is_(None), Key.expires_at > now())
+    return session.scalar(select(Key).where(which, Key.revoked_at.is_(None), current))
+
+
+def _digest(secret: str) -> str:
+    # A key is 256 random bits, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
