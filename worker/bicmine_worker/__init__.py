@@ -1,0 +1,1 @@
+"""The processes that work in the background: job workers and the scheduler."""
