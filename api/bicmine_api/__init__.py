@@ -1,0 +1,1 @@
+"""The FastAPI application: one folder a resource, and the web pages."""
