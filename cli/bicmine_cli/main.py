@@ -10,9 +10,17 @@ from bicmine import InputError, __version__
 SECTIONS = {
     "On this machine, with no server": {
         "run": "Find the biclusters of a file.",
+        "rerun": "Run a job again from its bundle and inputs.",
         "convert": "Write a file's matrix as it was read.",
         "generate": "Write a synthetic matrix with planted biclusters.",
         "score": "Compare a result with the planted biclusters.",
+    },
+    "On a stored result (run … --out result.npz)": {
+        "enrich": "Apply gene-set libraries or a sample sheet.",
+        "find": "List the biclusters that hold a gene, sample or term.",
+        "plot": "Draw a figure.",
+        "network": "Write the co-expression network of a bicluster.",
+        "export": "Write it in another format.",
     },
     "Through a server": {
         "submit": "Send files to a server, and fetch their results.",

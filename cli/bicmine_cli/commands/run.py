@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import click
+
+from bicmine.exports import FORMATS, format_of
+from bicmine.parameters import MAX_COUNT, PARAMETERS, Algorithm, Parameters
+from bicmine.resources import Resources
+from bicmine.source import Reading
+from bicmine_cli.inputs import reading_options
+from bicmine_cli.options import FILE, OUTPUT, model_options
+from bicmine_cli.progress import progress_bar
+
+_PURPOSES: dict[Algorithm, str] = {
+    "ccs": "Find genes that are correlated in some samples and not in the others.",
+    "bibit": "Find genes that are all on in the same samples.",
+}
+
+
+@click.group()
+def run() -> None:
+    """Find the biclusters of a file, with no server."""
+
+
+def _add_command(algorithm: Algorithm) -> None:
+    @run.command(algorithm, help=_PURPOSES[algorithm])
+    @click.argument("file", type=click.Path(exists=True, path_type=Path))
+    @click.option("--out", type=OUTPUT, required=True, help="The file to write.")
+    @click.option("--format", type=click.Choice(list(FORMATS)), help="By default, from --out.")
+    @click.option("--library", type=FILE, multiple=True, help="Gene sets (GMT) to enrich with.")
+    @model_options(PARAMETERS[algorithm], "parameters")
+    @reading_options
+    @model_options(Resources, "resources", site=True)
+    def command(
+        file: Path,
+        out: Path,
+        format: str | None,
+        library: tuple[Path, ...],
+        parameters: Parameters,
+        reading: Reading,
+        resources: Resources,
+    ) -> None:
+        from bicmine import pipeline
+        from bicmine.libraries import read_library
+
+        format_of(out, format)
+        if out.exists() and out.samefile(file):
+            raise click.BadParameter("it would overwrite the input", param_hint="--out")
+        if format == "parbibit":
+            parameters = parameters.model_copy(update={"max_biclusters": MAX_COUNT})
+        with progress_bar() as progress:
+            progress("reading", 0)
+            dataset = reading.read(file)
+            libraries = [read_library(path) for path in library]
+            source = reading.describe(file)
+            result = pipeline.run(dataset, parameters, libraries, resources, progress, source)
+            progress("writing", 0)
+            result.save(out, format)
+        notes = [result.details.get("explanation"), *result.summary()["warnings"]]
+        click.echo(
+            "\n".join([f"{result.found:,} biclusters found", *filter(None, notes)]), err=True
+        )
+
+
+for _algorithm in PARAMETERS:
+    _add_command(_algorithm)
