@@ -40,7 +40,7 @@ Ranks = Sequence[int] | NDArray[np.integer[Any]]
 class Result:
     """`matrix` is the prepared matrix, and `file_rows` each of its genes' row in the dataset.
 
-    `source` holds JSON facts about the input, for the manifest: `name`, `sha256` and `options`.
+    `source` is what `source.Reading.describe` said of the input; it is empty for data in memory.
     """
 
     algorithm: Algorithm

@@ -1,6 +1,5 @@
 """Tell what kind of library a file holds, and read it."""
 
-import hashlib
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from bicmine.libraries.gmt import read_gmt
 from bicmine.libraries.library import Library
 from bicmine.readers.options import Limits
 from bicmine.readers.text import open_text
+from bicmine.source import sha256
 
 _SUFFIXES = re.compile(r"(?<=.)(\.(gmt|gaf|txt|tsv|gz|bz2|xz|zip))+$", re.IGNORECASE)
 
@@ -32,7 +32,7 @@ def read_library(
     name = name or path.name
     text = open_text(path, name=name, limits=limits)
     title = _SUFFIXES.sub("", name)
-    source = {"name": name, "sha256": file_sha256(path)}
+    source = {"name": name, "sha256": sha256(path)}
     if is_obo(text):
         raise InputError(
             f"{name} is an ontology, which names no genes: give a GAF file of annotations as the "
@@ -46,10 +46,5 @@ def read_library(
         raise InputError(f"{name} holds GO annotations (GAF): give its ontology too (go-basic.obo)")
     ontology = Path(ontology)
     library = read_gaf(text, read_obo(open_text(ontology, limits=limits)), aspect, title)
-    more = {"ontology_sha256": file_sha256(ontology), "aspect": aspect}
+    more = {"ontology_sha256": sha256(ontology), "aspect": aspect}
     return replace(library, source=source | more)
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
-from threading import Lock
+from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from bicmine.errors import InputError
@@ -19,12 +21,29 @@ IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/p
 
 _DOTS_PER_INCH = 300
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-# Text that an illustrator can edit, and the same bytes every time. matplotlib reads these from its
-# global settings alone, so they are set while one figure is written, under a lock.
-_WHILE_SAVING: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "0", "pdf.fonttype": 42}
-_saving = Lock()
+_SETTINGS: dict[Any, Any] = {
+    # "$" in an id is a dollar sign.
+    "text.parse_math": False,
+    "text.usetex": False,
+    # Text that an illustrator can edit, and the same bytes every time.
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "0",
+}
+_turn = RLock()
 
 
+@contextmanager
+def _matplotlib() -> Iterator[None]:
+    """One thread at a time: matplotlib's settings and caches belong to the whole process."""
+    with _turn:
+        from matplotlib import rc_context
+
+        with rc_context(_SETTINGS):
+            yield
+
+
+@_matplotlib()
 def draw(
     result: Result,
     figure: str,
@@ -34,28 +53,23 @@ def draw(
     over: Over | None = None,
 ) -> Figure:
     """`other` and `over` are for the network, which without `over` has a panel for each view."""
-    from matplotlib.text import Text
-
     from bicmine.plots import enrichment, expression, network, overview
 
     match figure:
         case "heatmap":
-            drawn = expression.heatmap(result, rank)
+            return expression.heatmap(result, rank)
         case "profiles":
-            drawn = expression.profiles(result, rank)
+            return expression.profiles(result, rank)
         case "enrichment":
-            drawn = enrichment.dot_plot(result, rank)
+            return enrichment.dot_plot(result, rank)
         case "network":
-            drawn = network.panels(result, rank, other, over)
+            return network.panels(result, rank, other, over)
         case "overview":
-            drawn = overview.overlaps(result)
-        case _:
-            raise InputError(f'there is no figure "{figure}": choose from {", ".join(FIGURES)}')
-    for text in drawn.findobj(Text):
-        text.set_parse_math(False)  # "$" in an id is a dollar sign
-    return drawn
+            return overview.overlaps(result)
+    raise InputError(f'there is no figure "{figure}": choose from {", ".join(FIGURES)}')
 
 
+@_matplotlib()
 def render(
     result: Result,
     figure: str,
@@ -66,11 +80,8 @@ def render(
     over: Over | None = None,
 ) -> bytes:
     """The figure as a file in one of `IMAGE_TYPES`. Threads may call this at once."""
-    from matplotlib import rc_context
-
     if format not in IMAGE_TYPES:
         raise InputError(f'there is no image format "{format}": choose {", ".join(IMAGE_TYPES)}')
     drawn, file = draw(result, figure, rank, other=other, over=over), BytesIO()
-    with _saving, rc_context(_WHILE_SAVING):
-        drawn.savefig(file, format=format, dpi=_DOTS_PER_INCH, metadata=_UNDATED.get(format))
+    drawn.savefig(file, format=format, dpi=_DOTS_PER_INCH, metadata=_UNDATED.get(format))
     return file.getvalue()
