@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 Progress = Callable[[str, float], None]
 """Called with a stage's name and the fraction of that stage that is done."""
@@ -22,7 +22,11 @@ def available_cores() -> int:
 class Resources(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    threads: int = Field(default_factory=available_cores, ge=1, description="Threads in each rank.")
+    threads: int = Field(
+        default_factory=available_cores,
+        ge=1,
+        description="Threads in each rank. By default, its share of the cores.",
+    )
     ranks: int = Field(1, ge=1, description="MPI ranks. One needs no launcher.")
     hosts: tuple[str, ...] = Field((), description="Machines for the ranks; none means this one.")
     launcher: Literal["mpiexec", "srun"] = Field("mpiexec", description="What starts the ranks.")
@@ -38,3 +42,11 @@ class Resources(BaseModel):
     scratch: Path | None = Field(
         None, description="The folder for temporary files. All the hosts must share it."
     )
+
+    @model_serializer(mode="wrap")
+    def _without_default_threads(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """The default depends on where a rank runs, so a copy must not take it for a choice."""
+        fields: dict[str, Any] = dump(self)
+        if "threads" not in self.model_fields_set:
+            fields.pop("threads", None)
+        return fields

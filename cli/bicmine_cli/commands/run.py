@@ -41,13 +41,14 @@ def _add_command(algorithm: Algorithm) -> None:
     ) -> None:
         from bicmine import pipeline
         from bicmine.libraries import read_library
+        from bicmine.ranks import world
 
         format_of(out, format)
         if out.exists() and out.samefile(file):
             raise click.BadParameter("it would overwrite the input", param_hint="--out")
         if format == "parbibit":
             parameters = parameters.model_copy(update={"max_biclusters": MAX_COUNT})
-        with progress_bar() as progress:
+        with world.joined(), progress_bar() as progress:
             progress("reading", 0)
             dataset = reading.read(file)
             libraries = [read_library(path) for path in library]

@@ -55,6 +55,24 @@ def binarise(matrix: Matrix, parameters: BibitParameters) -> tuple[list[Layer], 
     return [_layer(*name, rows, matrix.shape[1], parameters) for name, rows in packed], rule
 
 
+def describe(layers: list[Layer], rule: dict[str, Any]) -> dict[str, Any]:
+    """With several layers, `min_genes` is the lowest of theirs and `density` the mean."""
+    return {
+        "binarisation": rule,
+        "min_genes": min(layer.min_genes for layer in layers),
+        "density": sum(layer.density for layer in layers) / len(layers),
+        "layers": [
+            {
+                "level": layer.level,
+                "direction": layer.direction,
+                "density": layer.density,
+                "min_genes": layer.min_genes,
+            }
+            for layer in layers
+        ],
+    }
+
+
 def _given(parameters: BibitParameters, name: str) -> bool:
     return getattr(parameters, name) is not None
 

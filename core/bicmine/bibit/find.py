@@ -1,19 +1,34 @@
 """BiBit from a prepared matrix to ranked, scored biclusters."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from bicmine import bitsets
-from bicmine.bibit.binarise import Layer, binarise
-from bicmine.bibit.ranking import Records, layers_of, samples_of, sizes_of
+from bicmine.bibit.binarise import Layer, binarise, describe
+from bicmine.bibit.ranking import Records, layers_of, room, samples_of, sizes_of
+from bicmine.bibit.representatives import representatives
 from bicmine.bibit.search import Search, search
+from bicmine.bibit.significance import fit_null, log_patterns, score
 from bicmine.bibit.table import tabulate
 from bicmine.biclusters import Biclusters, DerivedGenes, Findings, Stage
 from bicmine.bitsets import Bits
 from bicmine.matrix import Matrix
 from bicmine.parameters import BibitParameters
 from bicmine.resources import Progress, Resources
+from bicmine.threads import map_threads
+
+_RUN = 1 << 15
+_SCORES: dict[str, DTypeLike] = {
+    "level": np.int16,
+    "direction": "U4",
+    "expected_genes": np.float64,
+    "p_value": np.float64,
+    "significance": np.float64,  # −log10 of p_value, which is often too small for a float
+    "representative": np.bool_,
+}
 
 
 def find(
@@ -24,7 +39,8 @@ def find(
     layers, rule = binarise(matrix, parameters)
     job = Search(layers, parameters.min_samples, parameters.max_biclusters)
     outcome = search(job, resources, progress)
-    biclusters = as_biclusters(outcome.records, layers, columns_of(layers))
+    progress("score", 0.0)
+    biclusters = as_biclusters(outcome.records, layers, parameters.min_samples, resources)
 
     found = sum(outcome.found)
     most_ones = np.max([bitsets.sizes(layer.rows) for layer in layers], axis=0)
@@ -34,26 +50,10 @@ def find(
         Stage("completed", "biclusters", found, "min_genes"),
         Stage("kept", "biclusters", len(biclusters), "max_biclusters"),
     ]
-    return Findings(biclusters, found, stages, describe(layers, rule, outcome.found))
-
-
-def describe(layers: list[Layer], rule: dict[str, Any], found: list[int]) -> dict[str, Any]:
-    """With several layers, `min_genes` is the lowest of theirs and `density` the mean."""
-    return {
-        "binarisation": rule,
-        "min_genes": min(layer.min_genes for layer in layers),
-        "density": sum(layer.density for layer in layers) / len(layers),
-        "layers": [
-            {
-                "level": layer.level,
-                "direction": layer.direction,
-                "density": layer.density,
-                "min_genes": layer.min_genes,
-                "found": count,
-            }
-            for layer, count in zip(layers, found, strict=True)
-        ],
-    }
+    details = describe(layers, rule)
+    for layer, count in zip(details["layers"], outcome.found, strict=True):
+        layer["found"] = count
+    return Findings(biclusters, found, stages, details)
 
 
 def columns_of(layers: list[Layer]) -> Bits:
@@ -67,10 +67,35 @@ def columns_of(layers: list[Layer]) -> Bits:
     return columns
 
 
-def as_biclusters(records: Records, layers: list[Layer], columns: Bits) -> Biclusters:
-    layer = layers_of(records)
-    scores = {
-        "level": np.array([each.level for each in layers], np.int16)[layer],
-        "direction": np.array([each.direction for each in layers])[layer],
-    }
-    return Biclusters(samples_of(records), sizes_of(records), DerivedGenes(columns, layer), scores)
+def as_biclusters(
+    records: Records, layers: list[Layer], min_samples: int, resources: Resources
+) -> Biclusters:
+    """Score the records a run at a time, into columns that are on disk if they are long."""
+
+    def column(kind: DTypeLike, *width: int) -> NDArray[Any]:
+        return room((len(records), *width), kind, resources.memory // 16, resources.scratch)
+
+    samples, n_genes = column(np.uint64, layers[0].rows.shape[1]), column(np.int32)
+    genes, log_p = DerivedGenes(columns_of(layers), column(np.int16)), column(np.float64)
+    scores = {name: column(kind) for name, kind in _SCORES.items()}
+    corrections = log_patterns(layers[0].n_samples, min_samples, len(layers))
+    null_of = cache(lambda index: fit_null(layers[index].rows, genes.columns[index]))
+
+    def fill(start: int) -> None:
+        run = slice(start, start + _RUN)
+        samples[run], n_genes[run] = samples_of(records[run]), sizes_of(records[run])
+        genes.layer[run] = layers_of(records[run])
+        for index in np.flatnonzero(np.bincount(genes.layer[run])):
+            own = run if len(layers) == 1 else start + np.flatnonzero(genes.layer[run] == index)
+            expected, log_p[own] = score(null_of(index), corrections, samples[own], n_genes[own])
+            scores["expected_genes"][own] = expected.round(2)
+            scores["level"][own] = layers[index].level
+            scores["direction"][own] = layers[index].direction
+        capped = np.minimum(log_p[run], 0)
+        scores["p_value"][run] = np.exp(capped)
+        scores["significance"][run] = np.abs(capped / np.log(10)).round(2)
+        scores["representative"][run] = False
+
+    list(map_threads(fill, range(0, len(records), _RUN), resources.threads))
+    scores["representative"][representatives(samples, n_genes, genes, log_p)] = True
+    return Biclusters(samples, n_genes, genes, scores)

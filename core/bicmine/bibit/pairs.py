@@ -71,7 +71,9 @@ def _reindex(patterns: Patterns, count: int, expected: int) -> np.uint64:
         patterns.slots[slot] = 0
     mask = np.uint64(size - 1)
     for place in range(count):
-        patterns.slots[_slot_of(patterns, place, _key_of(patterns.samples, place), mask)] = place + 1
+        patterns.slots[_slot_of(patterns, place, _key_of(patterns.samples, place), mask)] = (
+            place + 1
+        )
     return mask
 
 

@@ -3,12 +3,14 @@
 A record is a row of words: the area, then the layer and the number of genes, then the samples.
 """
 
+import math
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from bicmine.bibit.blocks import NONE, ONE, popcount, step
 from bicmine.bitsets import Bits
@@ -29,7 +31,7 @@ def sizes_of(records: Records) -> NDArray[np.int32]:
 
 
 def samples_of(records: Records) -> Bits:
-    return np.ascontiguousarray(records[:, HEAD:])
+    return records[:, HEAD:]
 
 
 @step()
@@ -92,6 +94,16 @@ def sort_records(records: Records) -> Records:
     return records
 
 
+def room(shape: tuple[int, ...], kind: DTypeLike, memory: int, folder: Path | None) -> NDArray[Any]:
+    """An empty array, in a nameless file if it is over `memory` bytes."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    if size <= memory:
+        return np.empty(shape, kind)
+    with tempfile.TemporaryFile(dir=folder) as file:
+        os.posix_fallocate(file.fileno(), 0, size)  # a full disk fails here
+        return np.asarray(np.memmap(file, kind, "r+", shape=shape))
+
+
 class Ranking:
     """The first `limit` records of all that are added, in about `memory` bytes."""
 
@@ -114,16 +126,10 @@ class Ranking:
 
     def _merge_last_two(self) -> None:
         right, left = self._runs.pop(), self._runs.pop()
-        merged = self._room(min(self._limit, len(left) + len(right)), left.shape[1])
+        shape = min(self._limit, len(left) + len(right)), left.shape[1]
+        # The runs in memory halve in length, and a merge needs its inputs too: four times in all.
+        merged = room(shape, np.uint64, self._memory // 4, self._folder)
         _merge(left, right, merged)
         self._runs.append(merged)
         if len(merged) == self._limit:
             self.min_area = max(self.min_area, int(merged[-1, 0]))
-
-    def _room(self, count: int, words: int) -> Records:
-        # The runs in memory halve in length, and a merge needs its inputs too: four times in all.
-        if 4 * 8 * count * words <= self._memory:
-            return np.empty((count, words), np.uint64)
-        with tempfile.TemporaryFile(dir=self._folder) as file:
-            os.posix_fallocate(file.fileno(), 0, 8 * count * words)  # a full disk fails here
-            return np.asarray(np.memmap(file, np.uint64, "r+", shape=(count, words)))

@@ -105,7 +105,14 @@ def narrow(table: Table, genes: Bits, size: int, barred: Bits, min_samples: int)
 
 @step()
 def sieve(
-    table: Table, word: int, samples: int, flip: int, source: Bits, genes: Bits, start: int, end: int
+    table: Table,
+    word: int,
+    samples: int,
+    flip: int,
+    source: Bits,
+    genes: Bits,
+    start: int,
+    end: int,
 ) -> int:
     """Put in `genes` those of `source` that are on in all `samples`, or in none if `flip` is ALL.
 

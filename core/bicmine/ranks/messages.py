@@ -48,7 +48,7 @@ class Exchange:
         """Trade tasks and add up the counts, given this rank's own."""
         self._trade()
         if not self._queue and not self._asking:
-            other = (self._world.rank + self._random.randrange(1, self._world.size))
+            other = self._world.rank + self._random.randrange(1, self._world.size)
             self._sends.append(self._world.isend(self._world.rank, other % self._world.size, _ASK))
             self._asking = True
         if self._sum is None:
