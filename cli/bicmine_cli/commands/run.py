@@ -1,3 +1,4 @@
+import glob
 from pathlib import Path
 
 import click
@@ -43,10 +44,18 @@ def _add_command(algorithm: Algorithm) -> None:
         from bicmine.libraries import read_library
         from bicmine.ranks import world
 
-        format_of(out, format)
-        if out.exists() and out.samefile(file):
+        by_level = format_of(out, format) is FORMATS["parbibit"]
+        if by_level and algorithm != "bibit":
+            raise click.BadParameter(
+                "parbibit is for BiBit: use ccs or bibench", param_hint="--format"
+            )
+        written = [
+            out,
+            *(out.parent.glob(f"{glob.escape(out.name)}_[1-9]*.txt") if by_level else ()),
+        ]
+        if any(path.exists() and path.samefile(file) for path in written):
             raise click.BadParameter("it would overwrite the input", param_hint="--out")
-        if format == "parbibit":
+        if by_level:
             parameters = parameters.model_copy(update={"max_biclusters": MAX_COUNT})
         with world.joined(), progress_bar() as progress:
             progress("reading", 0)

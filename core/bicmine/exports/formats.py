@@ -16,18 +16,23 @@ if TYPE_CHECKING:
     from bicmine.result import Result
 
 _TSV = "text/tab-separated-values; charset=utf-8"
+_TEXT = "text/plain; charset=utf-8"
 _ZIP = "application/zip"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @dataclass(frozen=True)
 class Format:
-    """`writer` names a function in this package, as "module:function", from a result to chunks."""
+    """`writer` names a function in this package, as "module:function", from a result to chunks.
+
+    If the format is several files on disk, `files` names one that gives them by their endings.
+    """
 
     suffix: str
     media_type: str
     title: str
     writer: str
+    files: str | None = None
 
     def chunks(self, result: Result) -> Iterator[bytes]:
         """A result that the format cannot hold raises `InputError` here, before any chunk."""
@@ -44,6 +49,11 @@ FORMATS = {
     "all_terms": Format(".all_terms.tsv", _TSV, "Every term with a hit", "text:all_terms"),
     "phenotypes": Format(".phenotypes.tsv", _TSV, "The sample sheet's tests", "text:phenotypes"),
     "npz": Format(".npz", _ZIP, "The stored result, to reopen", "stored:chunks"),
+    "parbibit": Format(
+        ".parbibit.txt", _TEXT, "As ScalaParBiBit writes", "peers:parbibit", "peers:parbibit_files"
+    ),
+    "ccs": Format(".ccs.txt", _TEXT, "As the CCS authors' program writes", "peers:ccs"),
+    "bibench": Format(".bibench.txt", _TEXT, "Row and column numbers (BiBench)", "peers:bibench"),
 }
 
 
@@ -61,15 +71,26 @@ def format_of(path: Path, format: str | None = None) -> Format:
 
 
 def save(result: Result, path: Path, format: str | None = None) -> None:
-    chunks = format_of(path, format).chunks(result)
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.writelines(chunks)
+    """For a format of several files, `path` is their stem, unless it has the format's suffix."""
+    chosen = format_of(path, format)
+    if chosen.files and not path.name.endswith(chosen.suffix) and not _is_stream(path):
+        files = resolve_name(f"{__package__}.{chosen.files}")(result)
+    else:
+        files = {"": chosen.chunks(result)}
+    for ending, chunks in files.items():
+        with replacing(Path(f"{path}{ending}")) as draft, draft.open("wb") as file:
+            file.writelines(chunks)
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device."""
+    return path.exists() and not path.is_file()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only once it is whole."""
-    if path.exists() and not path.is_file():  # a pipe or a device
+    if _is_stream(path):
         yield path
         return
     path = path.resolve()
