@@ -1,19 +1,22 @@
 """Steps 2 to 5 over all base genes, repeated at a lower threshold if step 7 asks for it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from bicmine.biclusters import Stage
-from bicmine.ccs.backend import Backend, open_backend
+from bicmine.ccs.backend import open_backend
 from bicmine.ccs.ordering import Ordered
 from bicmine.ccs.selection import Bicluster, Selected, select
 from bicmine.parameters import CcsParameters
+from bicmine.ranks.launch import run_on_ranks
+from bicmine.ranks.team import Team
 from bicmine.resources import Progress, Resources, no_progress
-from bicmine.threads import map_threads
 
 RELAX_STEP = 0.05
 LOWEST_RELAXED = 0.5
+
+_RUNS_A_WORKER = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +34,23 @@ class Searched:
         return {"threshold": self.threshold, "backend": self.backend, "device": self.device}
 
 
+class _Pass(NamedTuple):
+    parts: list[Selected]
+    backend: str
+    device: str | None
+
+
 def search(
     ordered: Ordered,
     parameters: CcsParameters,
     resources: Resources,
     progress: Progress = no_progress,
 ) -> Searched:
-    backend = open_backend(ordered, parameters.backend)
     n_bases = min(parameters.base_genes, len(ordered.values))
     for threshold in relax_threshold(parameters):
         relaxed = parameters.model_copy(update={"threshold": threshold})
-        parts = _search_once(backend, ordered, n_bases, relaxed, resources, progress)
+        progress("search", 0.0)
+        parts, backend, device = run_on_ranks(_search_once, (ordered, relaxed), resources, progress)
         biclusters = [bicluster for part in parts for bicluster in part.biclusters]
         if biclusters:
             break
@@ -52,7 +61,7 @@ def search(
         Stage("grow", "base genes", sum(part.n_grown for part in parts), "min_genes"),
         Stage("bscore", "biclusters", len(biclusters), "max_bscore"),
     ]
-    return Searched(biclusters, stages, threshold, backend.name, backend.device)
+    return Searched(biclusters, stages, threshold, backend, device)
 
 
 def relax_threshold(parameters: CcsParameters) -> Iterator[float]:
@@ -64,27 +73,21 @@ def relax_threshold(parameters: CcsParameters) -> Iterator[float]:
         yield threshold
 
 
-def batches(backend: Backend, n_bases: int) -> list[range]:
-    """The base genes, in runs of the size that suits the back end."""
-    step = backend.bases_at_once
+def batches(n_bases: int, most: int, workers: int = 1) -> list[range]:
+    """The base genes in runs of up to `most`, and shorter if a worker would get too few runs."""
+    step = max(1, min(most, n_bases // (_RUNS_A_WORKER * workers)))
     return [range(n_bases)[start : start + step] for start in range(0, n_bases, step)]
 
 
-def _search_once(
-    backend: Backend,
-    ordered: Ordered,
-    n_bases: int,
-    parameters: CcsParameters,
-    resources: Resources,
-    progress: Progress,
-) -> list[Selected]:
-    runs = batches(backend, n_bases)
-    threads = resources.threads if backend.threaded else 1
-    parts = []
-    progress("search", 0.0)
-    for part in map_threads(
-        lambda bases: select(backend, ordered, bases, parameters), runs, threads
-    ):
-        parts.append(part)
-        progress("search", len(parts) / len(runs))
-    return parts
+def _search_once(team: Team, job: tuple[Ordered, CcsParameters]) -> _Pass:
+    """Steps 2 to 5, on each rank."""
+    ordered, parameters = job
+    backend = open_backend(ordered, parameters.backend)
+    if not backend.threaded:
+        team = replace(team, resources=team.resources.model_copy(update={"threads": 1}))
+    # Ranks may have different back ends, and must still cut the base genes alike.
+    own = backend.bases_at_once, team.resources.threads
+    most, threads = zip(*(team.world.allgather(own) if team.world else [own]), strict=True)
+    runs = batches(min(parameters.base_genes, len(ordered.values)), min(most), sum(threads))
+    parts = team.map(lambda bases: select(backend, ordered, bases, parameters), runs, "search")
+    return _Pass(parts, backend.name, backend.device)
