@@ -9,6 +9,8 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from bicmine.ccs.gpu.check import self_check
+from bicmine.ccs.gpu.device import GpuError
 from bicmine.ccs.ordering import Ordered
 from bicmine.ccs.seeds import Seeds
 from bicmine.errors import InputError
@@ -58,8 +60,19 @@ class Backend(Protocol):
 
 
 def open_backend(ordered: Ordered, choice: Literal["auto", "cpu", "gpu"]) -> Backend:
-    if choice == "gpu":
-        raise InputError("backend=gpu needs a GPU, and none can be used: choose auto or cpu")
+    """`auto` is the GPU if there is one that passes its check and can hold the matrix."""
+    if choice != "cpu":
+        try:
+            device = self_check()
+            from bicmine.ccs.gpu.backend import GpuBackend
+
+            return GpuBackend(ordered, device)
+        except GpuError as error:
+            if choice == "gpu":
+                raise InputError(
+                    f"backend=gpu needs a GPU, but {error}. Use auto or cpu, which give the same "
+                    "biclusters"
+                ) from error
     from bicmine.ccs.cpu.backend import CpuBackend
 
     return CpuBackend(ordered)

@@ -1,0 +1,53 @@
+"""Each test that takes `gpu` runs on the emulated device, and on a real one if there is one."""
+
+import os
+import shutil
+from functools import cache
+from importlib import import_module
+
+import pytest
+
+from bicmine.ccs.gpu import check, program
+from bicmine.ccs.gpu.device import Device, GpuError, find_device
+from tests.gpu.emulation.arrays import Cupy
+from tests.gpu.emulation.compiled import Compiled
+
+# Not the first device, so that work sent to the default one is noticed.
+EMULATED = Device(1, "emulated GPU")
+
+
+@pytest.fixture(scope="session")
+def compile_for_cpu(tmp_path_factory):
+    if not shutil.which("g++"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the emulation needs g++")
+    folder = tmp_path_factory.mktemp("kernels")
+    return cache(lambda source, name, watched: Compiled(source, folder, name, watched))
+
+
+@pytest.fixture
+def emulated(monkeypatch, compile_for_cpu):
+    """Puts the emulation in CuPy's place, and returns it."""
+    cupy = Cupy(compile_for_cpu(program.source(), "plain", watched=False), EMULATED.index)
+    for module in ("backend", "genes", "runtime", "seeding"):
+        monkeypatch.setattr(import_module(f"bicmine.ccs.gpu.{module}"), "cupy", cupy)
+    monkeypatch.setattr(check, "find_device", lambda: EMULATED)
+    check.self_check.cache_clear()
+    yield cupy
+    check.self_check.cache_clear()
+
+
+@pytest.fixture
+def real():
+    try:
+        return find_device()
+    except GpuError as error:
+        if os.environ.get("BICMINE_REQUIRE_GPU"):
+            raise
+        pytest.skip(f"no GPU: {error}")
+
+
+@pytest.fixture(params=["emulated", "real"])
+def gpu(request):
+    """The `Device` to search on."""
+    found = request.getfixturevalue(request.param)
+    return found if request.param == "real" else EMULATED
