@@ -57,7 +57,7 @@ class Attempt:
                 source=job.dataset.source,
                 sample_sheet=SampleSheet(**sheet) if sheet else None,
                 libraries=[files.path(library.file) for library in job.libraries],
-                resources=self.store.settings.resources,
+                resources=self.store.settings.resources.model_copy(update={"scratch": folder}),
                 out=folder / "result.npz",
             )
 

@@ -1,5 +1,6 @@
 """A Celery worker that runs one job at a time, with all the threads that it is given."""
 
+import logging
 import socket
 import threading
 from collections.abc import Sequence
@@ -7,28 +8,48 @@ from typing import Any
 
 from celery import signals
 
+from bicmine.ccs.gpu.device import GpuError
 from bicmine_store import leases, workers
 from bicmine_store.broker import RUN_JOBS
 from bicmine_store.models import new_id
 from bicmine_store.store import Session, Store
 from bicmine_worker.attempt import Attempt
+from bicmine_worker.gpu import checked_gpu
 from bicmine_worker.periodic import repeat
 from bicmine_worker.warm_child import WarmChild
+
+log = logging.getLogger(__name__)
+
+
+def _usable(queues: Sequence[str]) -> tuple[list[str], str | None]:
+    """The queues that this machine can serve, and the name of its GPU if it serves that one."""
+    if "gpu" not in queues:
+        return list(queues), None
+    try:
+        return list(queues), checked_gpu()
+    except GpuError as error:
+        if not (others := [queue for queue in queues if queue != "gpu"]):
+            raise
+        log.info("not serving the gpu queue: %s", error)
+        return others, None
 
 
 class Worker:
     def __init__(self, store: Store, queues: Sequence[str]) -> None:
-        self.store, self.queues = store, list(queues)
-        self.id = new_id()
-        self.device: str | None = None
+        self.store, self.id = store, new_id()
+        self.queues, self.device = _usable(queues)
         self.job_id: str | None = None
         self.stopping = threading.Event()
-        self.child = WarmChild(queues)
+        self.child = WarmChild(self.queues)
 
     def run(self) -> int:
         """Work until SIGTERM or SIGINT, and return the exit status."""
         celery = self.store.broker.celery
-        celery.task(name=RUN_JOBS, shared=False)(lambda: self.run_jobs())
+
+        def run_jobs() -> None:  # Celery takes a plain function, and no method
+            self.run_jobs()
+
+        celery.task(run_jobs, name=RUN_JOBS, shared=False)
         signals.worker_shutting_down.connect(self._on_shutdown)
         beat = min(2, self.store.settings.lease_seconds / 4)
         duties = [

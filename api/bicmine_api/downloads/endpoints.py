@@ -8,6 +8,7 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from bicmine.exports import FORMATS, format_of
+from bicmine.plots import IMAGE_TYPES, render
 from bicmine_api.downloads.schemas import ImageFormat, NetworkDownload, NetworkQuery
 from bicmine_api.problems import declare
 from bicmine_api.routing import Caller, Session, resource
@@ -17,7 +18,6 @@ from bicmine_store.queries import owned
 
 router = resource("downloads", prefix="/jobs/{job_id}")
 
-_IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 _NETWORK_TYPES = {"json": "application/json", "graphml": "application/graphml+xml"}
 
 
@@ -65,7 +65,7 @@ def get_network(
     return Response(content, media_type=_NETWORK_TYPES[query.format])
 
 
-@router.get("/biclusters/{rank}/{figure}.{format}", **_file(*_IMAGE_TYPES.values()))
+@router.get("/biclusters/{rank}/{figure}.{format}", **_file(*IMAGE_TYPES.values()))
 def draw_bicluster(
     job_id: str,
     rank: int,
@@ -76,18 +76,14 @@ def draw_bicluster(
     session: Session,
 ) -> Response:
     """A figure, such as `heatmap.svg`. `other` and `over` are for the network."""
-    from bicmine.plots import render
-
     job = owned(session, Job, caller.project_id, job_id)
     result = results.load(session, job, *query.ranks(rank))
     image = render(result, figure, rank=rank, format=format, other=query.other, over=query.over)
-    return Response(image, media_type=_IMAGE_TYPES[format])
+    return Response(image, media_type=IMAGE_TYPES[format])
 
 
-@router.get("/overview.{format}", **_file(*_IMAGE_TYPES.values()))
+@router.get("/overview.{format}", **_file(*IMAGE_TYPES.values()))
 def draw_overview(job_id: str, format: ImageFormat, caller: Caller, session: Session) -> Response:
     """How the job's biclusters overlap."""
-    from bicmine.plots import render
-
     result = results.load(session, owned(session, Job, caller.project_id, job_id))
-    return Response(render(result, "overview", format=format), media_type=_IMAGE_TYPES[format])
+    return Response(render(result, "overview", format=format), media_type=IMAGE_TYPES[format])

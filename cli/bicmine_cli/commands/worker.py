@@ -1,5 +1,6 @@
 import click
 
+from bicmine.ccs.gpu.device import GpuError
 from bicmine_cli.site import open_store, start_logging
 from bicmine_store.broker import QUEUES
 
@@ -19,4 +20,8 @@ def worker(queues: str) -> None:
     if not set(chosen) <= set(QUEUES):
         raise click.BadParameter(f"choose from {', '.join(QUEUES)}", param_hint="--queues")
     start_logging()
-    raise SystemExit(Worker(open_store(), chosen).run())
+    try:
+        started = Worker(open_store(), chosen)
+    except GpuError as error:
+        raise click.ClickException(f"cannot serve the gpu queue: {error}") from error
+    raise SystemExit(started.run())
