@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from bicmine import bitsets, exports, phenotypes, selection
@@ -79,7 +80,7 @@ class Result:
             )
         return {
             "algorithm": self.algorithm,
-            "parameters": self.parameters.model_dump(),
+            "parameters": orjson.loads(self.parameters.model_dump_json()),  # 0.0, never 0
             "n_genes": len(self.matrix.genes),
             "n_samples": len(self.matrix.samples),
             "found": self.found,
@@ -202,7 +203,7 @@ class Result:
             arrays |= under(f"enrichment/{number}", part)
         facts = {
             "algorithm": self.algorithm,
-            "parameters": self.parameters.model_dump(),
+            "parameters": self.summary()["parameters"],
             "matrix": ids,
             "found": self.found,
             "stages": [asdict(stage) for stage in self.stages],

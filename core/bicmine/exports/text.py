@@ -10,10 +10,11 @@ from bicmine.ragged import genes_of
 from bicmine.records import runs
 from bicmine.result import Result
 
-# A cell that a spreadsheet would run as a formula, or turn into a date (SEPT2) or a number (01005,
-# 2310009E13). An apostrophe before it keeps it text.
+# A cell that a spreadsheet would run as a formula, or turn into a date (SEPT2, 1-2) or another
+# number (01005, 2310009E13, a barcode). An apostrophe before it keeps it text.
 _MONTH = "jan|feb|mar|march|apr|april|may|jun|jul|aug|sep|sept|oct|nov|dec"
-_MISREAD = rf"(?i)^(\s*[=+\-@]|(?:(?:{_MONTH})-?\d\d?|0\d+|\d+e\d+)$)"
+_DATE = rf"(?:{_MONTH})-?\d\d?|\d\d?-(?:{_MONTH})|\d+(?:[-/:]\d+){{1,2}}"
+_MISREAD = rf"(?i)^(\s*[=+\-@]|(?:{_DATE}|0\d+|\d+e\d+|\d{{12,}})$)"
 
 
 def biclusters(result: Result) -> Iterator[bytes]:

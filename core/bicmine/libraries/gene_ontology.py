@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, islice
@@ -10,14 +11,17 @@ from typing import Literal
 import numpy as np
 
 from bicmine.errors import InputError
+from bicmine.libraries.fields import fields_of
 from bicmine.libraries.library import Library
 from bicmine.ragged import Ragged
-from bicmine.readers.text import Text
+from bicmine.readers.text import Line, Text
 
 Aspect = Literal["biological_process", "molecular_function", "cellular_component"]
 
 _GAF_COLUMNS = 15  # version 1; later ones add two that are often empty
-_GAF_LINE = re.compile(rb"([^\t]*\t){4}GO:\d{7}\t([^\t]*\t){3}[PFC]\t")
+_GAF_LINE = re.compile(rb'([^\t]*\t){4}"?GO:\d{7}"?\t([^\t]*\t){3}"?[PFC]"?\t')
+_TITLE_LINES = 20
+_STRAY_TERMS = 10  # or a tenth of the annotated terms: the two files are seldom of one release
 _TAG = re.compile(
     r"^(id|name|namespace|alt_id|is_a|is_obsolete|relationship: part_of):? +(.*\S)", re.MULTILINE
 )
@@ -29,6 +33,7 @@ class Term:
     name: str
     namespace: str
     parents: list[str]
+    obsolete: bool
 
 
 def is_obo(text: Text) -> bool:
@@ -37,28 +42,40 @@ def is_obo(text: Text) -> bool:
     )
 
 
-def is_gaf(text: Text) -> bool:
-    first = next((line for _, line in text.lines() if not line.startswith(b"!")), b"")
-    return bool(_GAF_LINE.match(first))
+def first_annotation(text: Text) -> int | None:
+    """The number of the line after the comments and any headings, or None if this is no GAF."""
+    lines = islice(_without_comments(text, 1), _TITLE_LINES)
+    return next((number for number, line in lines if _GAF_LINE.match(line)), None)
+
+
+def _without_comments(text: Text, start: int) -> Iterator[Line]:
+    return (
+        (number, line)
+        for number, line in text.lines(start)
+        if not line.startswith((b"!", b'"!')) and not line.isspace()
+    )
 
 
 def read_obo(text: Text) -> dict[str, Term]:
-    """The terms that are not obsolete, by id and by each alternative id."""
-    terms = {}
+    """The terms, by id and by each alternative id."""
+    terms: dict[str, Term] = {}
     for stanza in (b"\n" + b"".join(text.blocks())).decode().split("\n["):
         if not stanza.startswith("Term]"):
             continue
         tags = defaultdict(list)
         for tag, value in _TAG.findall(stanza):
             tags[tag].append(value if tag == "name" else value.split()[0])
-        if tags["id"] and "true" not in tags["is_obsolete"]:
+        if tags["id"]:
             term = Term(
                 id=tags["id"][0],
                 name="".join(tags["name"]),
                 namespace="".join(tags["namespace"]),
                 parents=tags["is_a"] + tags["relationship: part_of"],
+                obsolete="true" in tags["is_obsolete"],
             )
-            terms |= dict.fromkeys([term.id, *tags["alt_id"]], term)
+            for other in (term.id, *tags["alt_id"]):
+                if other not in terms or terms[other].obsolete:
+                    terms[other] = term
     if not terms:
         raise InputError("the ontology has no [Term]: give an OBO file such as go-basic.obo")
     return terms
@@ -67,25 +84,30 @@ def read_obo(text: Text) -> dict[str, Term]:
 def read_gaf(text: Text, ontology: dict[str, Term], aspect: Aspect | None, name: str) -> Library:
     """Genes go by symbol. Database ids and synonyms that name only one gene become aliases."""
     annotated: defaultdict[str, set[str]] = defaultdict(set)
-    identities = set()
-    for number, line in text.lines():
-        if line.startswith(b"!") or line.isspace():
-            continue
-        fields = line.decode().split("\t")
+    identities, unknown = set(), set()
+    for number, line in _without_comments(text, first_annotation(text) or 1):
+        fields = fields_of(line.decode())
         if len(fields) < _GAF_COLUMNS:
             raise InputError(
                 f"a GAF line has {_GAF_COLUMNS} to 17 columns between tabs, and this has "
                 f"{len(fields)}: the file may be cut off",
                 line=number,
             )
-        symbol, term = fields[2] or fields[1], ontology.get(fields[4])
+        symbol, term = fields[2].strip() or fields[1], ontology.get(fields[4].strip())
         identities.add((symbol, fields[1], fields[10]))
-        if term and "NOT" not in fields[3].upper().split("|"):
+        if term is None:
+            unknown.add(fields[4])
+        elif not term.obsolete and "NOT" not in re.split(r"[|\s]", fields[3].upper()):
             annotated[term.id].add(symbol)
+    if len(unknown) > max(_STRAY_TERMS, len(annotated) // 10):
+        raise InputError(
+            f"{len(unknown):,} of the annotated terms, such as {min(unknown)}, are not in the "
+            "ontology, which may be a slim, old or cut off: use go-basic.obo of the same release"
+        )
 
     _propagate(annotated, ontology)
     terms = [ontology[term] for term in sorted(annotated) if annotated[term]]
-    terms = [term for term in terms if aspect in (None, term.namespace)]
+    terms = [term for term in terms if aspect in (None, term.namespace) and not term.obsolete]
     if not terms:
         raise InputError(
             f"no annotation in {text.source.name} is to a term of {aspect or 'the ontology'}"

@@ -1,6 +1,5 @@
 """GMT: a line for each term, with its name, a description and its genes, between tabs."""
 
-import csv
 import re
 from collections import defaultdict
 from itertools import count
@@ -8,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from bicmine.errors import InputError
+from bicmine.libraries.fields import fields_of
 from bicmine.libraries.library import Library
 from bicmine.ragged import Ragged
 from bicmine.readers.text import Text
@@ -30,7 +30,7 @@ def read_gmt(text: Text, name: str) -> Library:
         seen.add(line)
         if b"\t" not in raw:
             raise InputError(f'"{line[:60]}" has no tab: {_LAYOUT}', line=number)
-        fields = _fields(line)
+        fields = fields_of(line)
         if len(fields) < 3:
             continue
         if not fields[0].strip():
@@ -42,11 +42,16 @@ def read_gmt(text: Text, name: str) -> Library:
 
     # Tidying each distinct cell once is far quicker than tidying every cell.
     tidy = [_WEIGHT.sub("", cell.strip()) for cell in numbers]
-    genes = sorted(set(tidy) - {""})
+    genes = sorted(set(tidy) - {"", "NA"})  # R pads short lines with NA
     if not genes:
         raise InputError(f"{text.source.name} holds no gene sets: {_LAYOUT}")
     if 2 * sum(1 for gene in genes if _DECIMAL.fullmatch(gene)) > len(genes):
         raise InputError(f"{text.source.name} holds measurements, not gene ids: {_LAYOUT}")
+    if _lacks_descriptions(terms, descriptions, set(genes)):
+        raise InputError(
+            f"the second column of {text.source.name} holds genes: {_LAYOUT}. Add a column there, "
+            "which may be empty"
+        )
     place = {gene: place for place, gene in enumerate(genes)}
     members = np.array([place.get(cell, -1) for cell in tidy])[np.fromiter(cells, np.int32)]
     owners, named = np.repeat(np.arange(len(terms)), sizes), members >= 0
@@ -54,11 +59,7 @@ def read_gmt(text: Text, name: str) -> Library:
     return Library(name, terms, descriptions, genes, sets)
 
 
-def _fields(line: str) -> list[str]:
-    """A spreadsheet quotes a cell that holds a comma. Any other quotation mark is text."""
-    if '"' in line:
-        try:
-            return next(csv.reader([line], delimiter="\t", strict=True))
-        except csv.Error:
-            pass
-    return line.split("\t")
+def _lacks_descriptions(terms: list[str], descriptions: list[str], genes: set[str]) -> bool:
+    """Read as descriptions, those genes would be lost. A regulator may describe its own targets."""
+    own = (about for term, about in zip(terms, descriptions, strict=True) if about not in term)
+    return len(set(own) & genes) > max(1, len(terms) // 4)

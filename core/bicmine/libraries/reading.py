@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bicmine.errors import InputError
-from bicmine.libraries.gene_ontology import Aspect, is_gaf, is_obo, read_gaf, read_obo
+from bicmine.libraries.gene_ontology import Aspect, first_annotation, is_obo, read_gaf, read_obo
 from bicmine.libraries.gmt import read_gmt
 from bicmine.libraries.library import Library
 from bicmine.readers.options import Limits
@@ -38,9 +38,12 @@ def read_library(
             f"{name} is an ontology, which names no genes: give a GAF file of annotations as the "
             "library, and this file as its ontology"
         )
-    if not is_gaf(text):
+    if first_annotation(text) is None:
         if ontology or aspect:
-            raise InputError(f"{name} is not a GAF file, so it takes no ontology or aspect")
+            raise InputError(
+                f"an ontology or aspect goes with a GAF file, and {name} is none: its lines would "
+                "have 15 to 17 columns between tabs, with a GO id in the fifth"
+            )
         return replace(read_gmt(text, title), source=source)
     if ontology is None:
         raise InputError(f"{name} holds GO annotations (GAF): give its ontology too (go-basic.obo)")
