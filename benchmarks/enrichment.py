@@ -1,6 +1,6 @@
 """Enrichment of 1,000 biclusters against GO BP beside GSEApy's offline test, and exports.
 
-python -m benchmarks.enrichment [--peer-biclusters 1000] [--exported 1000000]
+python -m benchmarks.enrichment [--peer-biclusters N] [--exported N]
 """
 
 import argparse
@@ -69,7 +69,7 @@ def exports(count, folder):
     """The whole `bicmine export` command, at a tenth of the size too, to show its memory."""
     for kept in (count // 10, count):
         stored = folder / f"{kept}.npz"
-        search = ["run", "bibit", MATRIX, "--min-genes", 30, "--max-biclusters", kept]
+        search = ["run", "bibit", MATRIX, "--min-genes", 10, "--max-biclusters", kept]
         run_command(BICMINE, *search, "--library", GO_BP, "--out", stored)
         for suffix in ("json", "tsv", "gmt", "xlsx", "zip"):
             out = folder / f"out.{suffix}"
@@ -81,7 +81,7 @@ def exports(count, folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-biclusters", type=int, default=200, help="GSEApy's share")
+    parser.add_argument("--peer-biclusters", type=int, default=100, help="GSEApy's share")
     parser.add_argument("--exported", type=int, default=1_000_000, help="0 skips the exports")
     arguments = parser.parse_args()
     print(machine(), end="\n\n")

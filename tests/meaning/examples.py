@@ -1,13 +1,21 @@
 """Small results and libraries, built without a search."""
 
+import csv
+import io
+from xml.etree import ElementTree
+
 import numpy as np
 
 from bicmine import bitsets
 from bicmine.biclusters import Biclusters, DerivedGenes, Stage
+from bicmine.enrichment import enrich
+from bicmine.exports import FORMATS
 from bicmine.libraries import read_library
 from bicmine.matrix import Matrix
 from bicmine.parameters import BibitParameters, CcsParameters
+from bicmine.phenotypes import with_sample_sheet
 from bicmine.result import Result
+from bicmine.sample_sheet import SampleSheet
 
 
 def listed_result(genes, gene_lists, samples=None, sample_lists=None, **parameters):
@@ -82,3 +90,40 @@ def library_of(folder, sets, name="sets"):
 def blocks_of(genes, size=20):
     """Terms "block 0", "block 1", … that divide the genes among them."""
     return {f"block {at // size}": genes[at : at + size] for at in range(0, len(genes), size)}
+
+
+def annotated(result, folder):
+    """With a library of blocks, and a sheet that sets the first third of the samples apart."""
+    count = len(result.matrix.samples)
+    groups = ["early" if 3 * at < count else "late" for at in range(count)]
+    sheet = SampleSheet(
+        categories={"group": groups}, numbers={"age": [at % 7 for at in range(count)]}
+    )
+    library = library_of(folder, blocks_of(result.matrix.genes))
+    return enrich(with_sample_sheet(result, sheet), library)
+
+
+def ccs_example(folder):
+    lists = [range(20), range(15, 60), range(0, 200, 20)]
+    samples = [range(14), range(10, 25), range(0, 40, 3)]
+    return annotated(listed_result(gene_names(200), lists, None, samples), folder)
+
+
+def bibit_example(folder):
+    return annotated(derived_result(gene_names(100), 30), folder)
+
+
+def empty_example(folder):
+    return annotated(listed_result(gene_names(200), []), folder)
+
+
+def exported(result, format):
+    return b"".join(FORMATS[format].chunks(result))
+
+
+def tsv_rows(content):
+    return list(csv.DictReader(io.StringIO(content.decode(), newline=""), delimiter="\t"))
+
+
+def svg_texts(content):
+    return [text.text for text in ElementTree.fromstring(content).findall(".//{*}text")]

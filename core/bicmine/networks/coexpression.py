@@ -20,6 +20,7 @@ from bicmine.result import Result
 from bicmine.significance import Floats
 
 Over = Literal["inside", "outside", "all", "other"]
+Edges = tuple[Indices, Indices, Floats]
 
 MAX_GENES = 300
 MAX_NEIGHBOURS = 40
@@ -55,7 +56,7 @@ class Nodes:
         inside = self.result.biclusters.samples_of(self.ranks[over == "other"] - 1)
         return {"all": every, "outside": np.setdiff1d(every, inside)}.get(over, inside)
 
-    def edges(self, over: Over) -> tuple[Indices, Indices, Floats]:
+    def edges(self, over: Over) -> Edges:
         """Each edge's two nodes, and their correlation."""
         rows = _unit_rows(self.result.matrix, self.genes, self.samples(over))
         r = rows @ rows.T

@@ -52,6 +52,7 @@ def dot_plot(result: Result, rank: int) -> Figure:
     axes.set(xlim=(0, 1.08 * max(x.max(), cut)), ylim=(len(terms) - 0.4, -0.6))
     axes.set_xlabel("−log₁₀ FDR", fontsize=LABEL)
     tidy(axes, "left", "bottom")
+    axes.spines["left"].set_position(("outward", 8))  # clear of the dots at an FDR of 1
 
     key = figure.colorbar(dots, cax=axes.inset_axes((1.07, 0.58, 0.04, 0.4)))
     key.set_label("fold enrichment", fontsize=SMALL)

@@ -24,6 +24,7 @@ _SAMPLES_PER_INCH = 12  # the most that can be named
 _ROW_INCHES, _TRACK_INCHES, _KEY_INCHES = 0.11, 0.13, 0.15
 _Z_LIMIT = 2.5
 _PROFILE_GENES = 150
+_MEAN_LINES: dict[int, Any] = {1: {"color": "#6b2f00"}, -1: {"color": "#003a5c", "ls": (0, (3, 1))}}
 
 
 @dataclass(frozen=True)
@@ -106,10 +107,9 @@ def profiles(result: Result, rank: int) -> Figure:
             mixed = len(lines) < len(shown.genes)
             kind = ("that rise together" if sign > 0 else "that go against them") if mixed else ""
             name = f"mean of {len(lines):,} genes {kind}"
-            dashes = "-" if sign > 0 else (0, (3, 1))
             marker = "o" if len(mean) == 1 else ""
-            [line] = axes.plot(mean, color=colour, lw=1.4, ls=dashes, marker=marker, label=name)
-            line.set_path_effects([withStroke(linewidth=2.6, foreground="white")])
+            [line] = axes.plot(mean, lw=1.2, marker=marker, label=name, **_MEAN_LINES[sign])
+            line.set_path_effects([withStroke(linewidth=2.2, foreground="white")])
         axes.set_title(side.heading, fontsize=LABEL, pad=3)
         axes.set_xlim(-0.5, side.count - 0.5)
         axes.axhline(0, color=style.GREY, linewidth=0.4, zorder=0)

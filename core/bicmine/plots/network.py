@@ -1,6 +1,6 @@
-"""The network over each set of samples, side by side, as in the CCS paper's Figure 5."""
+"""The network over each set of samples, a panel each, as in the CCS paper's Figure 5."""
 
-from textwrap import fill
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,10 +8,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from bicmine.networks.coexpression import MAX_NEIGHBOURS, Nodes, Over, choose_nodes
+from bicmine.networks.coexpression import MAX_NEIGHBOURS, Edges, Nodes, Over, choose_nodes
 from bicmine.networks.layout import RING_GENES
 from bicmine.plots import style
-from bicmine.plots.style import LABEL, SMALL, label
+from bicmine.plots.style import LABEL, SMALL, TITLE, label
 from bicmine.ragged import Indices
 from bicmine.result import Result
 
@@ -27,12 +27,14 @@ def panels(result: Result, rank: int, other: int | None, over: Over | None) -> F
     pair = len(nodes.ranks) > 1
     views: list[Over] = [over] if over else ["inside", "other" if pair else "outside", "all"]
     title = f"Biclusters {rank:,} and {other:,}" if pair else style.title_of(result, rank)
-    height, width = (6.2, 5.6) if over else (4.2, 10.5)
-    if nodes.notes:
-        title += "\n" + fill(f"({'; '.join(nodes.notes)})", int(width * 14))
-    figure = style.new_figure(title, height, width)
-    for axes, view in zip(figure.subplots(1, len(views), squeeze=False)[0], views, strict=True):
-        _panel(axes, nodes, view)
+    figure = style.new_figure(title, 6.2, 5.6) if over else style.new_figure(title, 7.6)
+    cells = figure.subplots(1 if over else 2, 1 if over else 2, squeeze=False).ravel()
+    edges = [nodes.edges(view) for view in views]
+    most = max(len(r) for _, _, r in edges)
+    for letter, axes, view, drawn in zip("ABC", cells, views, edges, strict=False):
+        _panel(axes, nodes, view, drawn, most)
+        if not over:
+            axes.set_title(letter, loc="left", fontsize=TITLE, fontweight="bold")
 
     groups = ["neighbour", *(f"bicluster {rank:,}" for rank in nodes.ranks), "in both"]
     handles = [
@@ -43,14 +45,19 @@ def panels(result: Result, rank: int, other: int | None, over: Over | None) -> F
     names = [groups[bits] for bits in _LOOKS if bits in nodes.membership]
     handles += [Line2D([], [], color=colour, linewidth=1) for colour in style.BY_SIGN.values()]
     names += [f"r > {nodes.threshold:g}", f"r < −{nodes.threshold:g}"]
-    figure.legend(
-        handles, names, loc="outside lower center", ncols=6, fontsize=SMALL, frameon=False
-    )
+    notes = "\n".join(f"{note.capitalize()}." for note in nodes.notes)
+    key: dict[str, Any] = {"title": notes, "title_fontsize": SMALL, "frameon": False}
+    if over:
+        figure.legend(handles, names, loc="outside lower center", ncols=6, fontsize=SMALL, **key)
+    else:
+        cells[-1].legend(handles, names, loc="center", fontsize=LABEL, alignment="left", **key)
+        cells[-1].set_axis_off()
     return figure
 
 
-def _panel(axes: Axes, nodes: Nodes, over: Over) -> None:
-    sources, targets, r = nodes.edges(over)
+def _panel(axes: Axes, nodes: Nodes, over: Over, drawn: Edges, most: int) -> None:
+    """Edges are as faint as the fullest panel's `most` need, so that the panels can be compared."""
+    sources, targets, r = drawn
     whose = {
         "inside": f"Samples of bicluster {nodes.ranks[0]:,}",
         "other": f"Samples of bicluster {nodes.ranks[-1]:,}",
@@ -62,8 +69,8 @@ def _panel(axes: Axes, nodes: Nodes, over: Over) -> None:
     edges = LineCollection(
         list(np.stack([nodes.places[sources], nodes.places[targets]], axis=1)),
         colors=[style.BY_SIGN[1 if value > 0 else -1] for value in r],
-        linewidths=0.5 if len(r) < 500 else 0.3,
-        alpha=float(np.clip(9 / np.sqrt(len(r) + 1), 0.06, 0.7)),
+        linewidths=0.5 if most < 500 else 0.3,
+        alpha=float(np.clip(14 / np.sqrt(most + 1), 0.12, 0.7)),
         rasterized=len(r) > _VECTOR_EDGES,
         zorder=1,
     )

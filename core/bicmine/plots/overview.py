@@ -1,5 +1,6 @@
 """A job at a glance: how its leading biclusters overlap, their sizes, and what each means."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from bicmine.result import Result
 from bicmine.significance import Floats
 
 _BICLUSTERS = 30
-_LEFT, _TOP, _GAP, _BAR = 0.6, 0.35, 0.15, 0.7  # inches
+_LEFT, _TOP, _GAP, _BAR = 0.55, 0.35, 0.12, 0.5  # inches
+_LONGEST_MEANING = 56
+_GO_ID = re.compile(r" \(GO:\d+\)$")
 
 
 def overlaps(result: Result) -> Figure:
@@ -27,8 +30,8 @@ def overlaps(result: Result) -> Figure:
     title = f"{title} {len(ranks):,} {kind.removesuffix('s' * (len(ranks) == 1))}"
     ranks = ranks[:_BICLUSTERS]
     meanings = [_meaning(each) for each in result.records(ranks, genes=False, enrichment=False)]
-    side = float(np.clip(0.14 * len(ranks), 1.9, 4.2))
-    width = _LEFT + side + 2 * (_GAP + _BAR) + style.inches_of(meanings) + 0.2
+    side = float(np.clip(0.095 * len(ranks), 1.9, None))
+    width = _LEFT + side + 2 * (_GAP + _BAR) + style.inches_of(meanings) + 0.12
     figure = style.new_figure(title, _TOP + side + 0.85, width, layout="none")
     square = style.box(figure, _LEFT, _TOP, side, side)
     rows, below = np.arange(len(ranks)), np.tri(len(ranks), k=-1, dtype=np.bool_)
@@ -52,14 +55,14 @@ def overlaps(result: Result) -> Figure:
         bars = style.box(figure, _LEFT + side + _GAP + column * (_GAP + _BAR), _TOP, _BAR, side)
         bars.barh(rows, members.sizes, height=0.7, color=colour)
         bars.set(ylim=(len(ranks) - 0.5, -0.5), yticks=[])
-        bars.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+        bars.xaxis.set_major_locator(MaxNLocator(2, integer=True))
         bars.set_xlabel(unit, fontsize=LABEL)
         tidy(bars, "bottom")
 
     bars.set_yticks(rows, meanings)
     bars.tick_params("y", length=0, labelleft=False, labelright=True, pad=4)
     square.plot([-0.5, len(ranks) - 0.5], [-0.5, len(ranks) - 0.5], color=style.GREY, lw=0.5)
-    square.set_xticks(rows, map(str, ranks), rotation=90 * int(ranks.max() > 99))
+    square.set_xticks(rows, map(str, ranks), rotation=90 * int(ranks.max() > 99 or len(ranks) > 15))
     square.set_yticks(rows, map(str, ranks))
     square.set_ylabel("rank", fontsize=LABEL)
     tidy(square, *square.spines)
@@ -67,8 +70,10 @@ def overlaps(result: Result) -> Figure:
 
 
 def _meaning(record: dict[str, Any]) -> str:
-    parts = [label(term, 60) for term in record["leading_terms"][:1]]
-    return " · ".join([*parts, label(record["phenotype"], 32)] if record["phenotype"] else parts)
+    """The leading term and phenotype, short enough for the figure to fit a page."""
+    phenotype = label(record["phenotype"] or "", 22)
+    term = _GO_ID.sub("", "".join(record["leading_terms"][:1]))
+    return " · ".join(filter(None, [label(term, _LONGEST_MEANING - len(phenotype)), phenotype]))
 
 
 def _jaccard(members: Ragged) -> Floats:
