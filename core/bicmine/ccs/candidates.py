@@ -14,7 +14,7 @@ from bicmine.ccs.selection import Bicluster
 
 Kind = Literal["pattern", "level", "fragment"]
 
-_GENES_AT_ONCE = 256
+_GENES_AT_ONCE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,7 @@ class Genes:
             part = slice(start, start + _GENES_AT_ONCE)
             table[:, part] = unit_rows(values[part]).T
         table *= np.sqrt(np.float32(len(table)))
+        table *= (self.ordered.above | self.ordered.below).T
         return table
 
 
@@ -60,5 +61,7 @@ def mean_correlation(values: NDArray[np.float64]) -> float:
     units = unit_rows(values).astype(np.float32)
     total = -float(np.count_nonzero(units.any(axis=1)))
     for start in range(0, len(units), _GENES_AT_ONCE):
-        total += float(np.abs(units[start : start + _GENES_AT_ONCE] @ units.T).sum())
+        r = units[start:] @ units[start : start + _GENES_AT_ONCE].T
+        np.abs(r, out=r)
+        total += float(r[:_GENES_AT_ONCE].sum() + 2 * r[_GENES_AT_ONCE:].sum())
     return min(max(total / (len(units) * (len(units) - 1)), 0.0), 1.0)

@@ -1,15 +1,16 @@
 """Steps 2 to 6 as one function, so that real and shuffled matrices go the same way."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bicmine.biclusters import Stage
-from bicmine.ccs.candidates import Candidate, Genes, as_fragment, mean_correlation
+from bicmine.ccs.candidates import Candidate, Genes, as_fragment
 from bicmine.ccs.merge import merge
 from bicmine.ccs.refine import refine
-from bicmine.ccs.repeats import distinct
+from bicmine.ccs.repeats import Covered
 from bicmine.ccs.search import Searched
 from bicmine.ccs.strength import strength
 from bicmine.parameters import CcsParameters
@@ -28,19 +29,35 @@ def finish(
     genes: Genes, searched: Searched, parameters: CcsParameters, threads: int, progress: Progress
 ) -> Finished:
     """`parameters.threshold` must be the one that the search used."""
-    values, biclusters, stages = genes.ordered.values, searched.biclusters, []
+    values, biclusters = genes.ordered.values, searched.biclusters
+    stages = []
     if parameters.finish == "merge":
         biclusters = merge(values, biclusters, parameters, progress)
         stages.append(Stage("merge", "biclusters", len(biclusters), "merge_overlap"))
-    candidates = [as_fragment(values, bicluster) for bicluster in biclusters]
-    if parameters.finish == "refine":
-        candidates += refine(genes, candidates, parameters, threads, progress)
-        stages.append(Stage("refine", "biclusters", len(candidates)))
-    table = genes.table
-    strengths = np.fromiter(map_threads(lambda c: strength(table, c), candidates, threads), float)
+    fragments = list(map_threads(partial(as_fragment, values), biclusters, threads))
     if parameters.finish != "refine":
-        return Finished(candidates, strengths, stages)
-    order = np.lexsort((-strengths, [c.kind == "fragment" for c in candidates]))
-    kept = order[distinct([candidates[place] for place in order], values.shape)]
-    stages.append(Stage("distinct", "biclusters", len(kept)))
-    return Finished([candidates[place] for place in kept], strengths[kept], stages)
+        return Finished(fragments, _strengths(genes, fragments, threads), stages)
+
+    refined = refine(genes, fragments, parameters, threads, progress)
+    covered = Covered(*values.shape)
+    kept, strengths = [], []
+    for group in refined, fragments:
+        new = [candidate for candidate in group if not covered.holds(candidate)]
+        scored = zip(new, _strengths(genes, new, threads), strict=True)
+        for candidate, own in sorted(scored, key=lambda pair: -_precedence(*pair)):
+            if (own > 0 or candidate.kind != "fragment") and not covered.holds(candidate):
+                covered.add(candidate)
+                kept.append(candidate)
+                strengths.append(own)
+    stages.append(Stage("refine", "biclusters", len(refined) + len(fragments)))
+    stages.append(Stage("distinct", "biclusters", len(kept), "finish"))
+    return Finished(kept, np.array(strengths), stages)
+
+
+def _strengths(genes: Genes, candidates: list[Candidate], threads: int) -> NDArray[np.float64]:
+    return np.fromiter(map_threads(partial(strength, genes.table), candidates, threads), float)
+
+
+def _precedence(candidate: Candidate, own_strength: float) -> float:
+    """Of two that repeat each other, the one with more evidence a gene on fewer samples stays."""
+    return own_strength / len(candidate.genes) * float(1 - candidate.samples.mean())

@@ -1,12 +1,13 @@
 """Refinement: from fragments and base genes to whole biclusters.
 
 Each base gene is first refined within its pool, the genes most correlated with it. That is cheap,
-and needs no seed, which noise often denies. What survives, and the search's own biclusters, are
-thinned to those that differ and then refined against all genes.
+and needs no seed, which noise often denies. Each fragment is refined within its own genes. Of the
+drafts that survive, those that differ are then refined against all genes.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from statistics import NormalDist
 
 import numpy as np
@@ -18,9 +19,9 @@ from bicmine.ccs.refine_loops import first_guess, settle_level, settle_pattern
 from bicmine.ccs.refine_steps import (
     Indices,
     Mask,
+    Table,
     Vector,
     best_split,
-    separations,
     take_genes,
     weighted_sum,
 )
@@ -28,20 +29,22 @@ from bicmine.parameters import CcsParameters
 from bicmine.resources import Progress
 from bicmine.threads import map_threads
 
-SEPARATION = 2.0
+SEPARATION = 1.5
 """The genes of a level differ from the other samples by this many standard deviations."""
 
 _POOL_GENES = 128
-_CORE_GENES = 10
+_CORE_GENES = 10  # a draft starts with this many genes, and keeps as many while it forms
 _STRAY_GENES = 0.1  # how many unrelated genes a bicluster may expect to gain by chance
-_SAME_START = 0.7
+_LIKE_SAMPLES = 0.7  # a Jaccard index
 _TIGHTER = 3.0
-_BASES_AT_ONCE = 50
+_POWER_STEPS = 8
+_BASES_AT_ONCE = 25
+_DRAFTS_AT_ONCE = 16  # fixed, as it decides which are skipped
 
 
 @dataclass(frozen=True, eq=False)
-class _Start:
-    """Where to refine from. A pattern has a profile, and a level has none."""
+class _Draft:
+    """A pattern, which has a profile, or a level, which has none."""
 
     genes: Indices
     samples: Mask
@@ -55,22 +58,57 @@ def refine(
     threads: int,
     progress: Progress,
 ) -> list[Candidate]:
-    """Every pattern and level that a fragment or a base gene leads to; many repeat each other."""
+    """Every pattern and level that a fragment or a base gene leads to; some repeat each other."""
     refiner = _Refiner(genes, parameters)
     bases = range(min(parameters.base_genes, len(genes.ordered.values)))
     runs = [bases[start : start + _BASES_AT_ONCE] for start in bases[::_BASES_AT_ONCE]]
-    starts: list[_Start] = []
-    for done, part in enumerate(map_threads(refiner.starts_of_bases, runs, threads)):
-        starts += part
+    drafts: list[_Draft] = []
+    for done, part in enumerate(map_threads(refiner.from_bases, runs, threads)):
+        drafts += part
         progress("refine", done / len(runs) / 2)
-    for part in map_threads(refiner.starts_of_fragment, fragments, threads):
-        starts += part
-    starts = _different(starts, len(genes.ordered.values))
-    refined: list[Candidate] = []
-    for done, found in enumerate(map_threads(refiner.complete, starts, threads), start=1):
-        refined += found
-        progress("refine", (1 + done / len(starts)) / 2)
-    return refined
+    for part in map_threads(refiner.from_fragment, fragments, threads):
+        drafts += part
+    if not drafts:
+        return []
+
+    waiting = _Waiting(drafts, len(genes.ordered.values))
+    whole: list[_Draft] = []
+    while batch := list(islice(waiting, _DRAFTS_AT_ONCE)):
+        for draft in map_threads(refiner.against_all_genes, batch, threads):
+            waiting.strike_like(draft)
+            whole.append(draft)
+        progress("refine", 1 - float(waiting.left.mean()) / 2)
+    checked = map_threads(refiner.check, _Waiting(whole, len(genes.ordered.values)), threads)
+    return [candidate for part in checked for candidate in part]
+
+
+class _Waiting:
+    """Drafts, largest first. Taking one strikes out those that are like it."""
+
+    def __init__(self, drafts: list[_Draft], n_genes: int) -> None:
+        self.drafts = sorted(drafts, key=lambda draft: -len(draft.genes))
+        self.n_genes = n_genes
+        self.samples = np.array([draft.samples for draft in self.drafts], np.float32)
+        self.sizes = self.samples.sum(axis=1)
+        self.is_level = np.array([draft.profile is None for draft in self.drafts])
+        self.left = np.array([len(draft.genes) > 0 for draft in self.drafts])
+
+    def __iter__(self) -> Iterator[_Draft]:
+        while self.left.any():
+            draft = self.drafts[self.left.argmax()]
+            self.strike_like(draft)
+            yield draft
+
+    def strike_like(self, draft: _Draft) -> None:
+        """Like drafts are of its kind, have nearly its samples, and have mostly its genes."""
+        shared = self.samples @ draft.samples.astype(np.float32)
+        alike = shared >= _LIKE_SAMPLES * (self.sizes + draft.samples.sum() - shared)
+        alike &= self.left & (self.is_level == (draft.profile is None))
+        own = np.zeros(self.n_genes, np.bool_)
+        own[draft.genes] = True
+        for place in np.flatnonzero(alike):
+            genes = self.drafts[place].genes
+            self.left[place] = 2 * np.count_nonzero(own[genes]) <= len(genes)
 
 
 class _Refiner:
@@ -79,98 +117,79 @@ class _Refiner:
         n_samples, n_genes = self.table.shape
         # On few samples, the threshold is not enough to keep unrelated genes out.
         z = NormalDist().inv_cdf(1 - _STRAY_GENES / n_genes / 2)
-        chance = np.tanh(z / np.sqrt(np.maximum(np.arange(n_samples + 1) - 3, 1)))
-        self.chance = float(chance[-1])
-        self.limits = np.maximum(chance, parameters.threshold)
+        by_chance = np.tanh(z / np.sqrt(np.maximum(np.arange(n_samples + 1) - 3, 1)))
+        self.r_limits = np.maximum(by_chance, parameters.threshold)
+        self.level_limits = SEPARATION, float(by_chance[-1])
         self.core = min(_CORE_GENES, parameters.min_genes, n_genes)
 
-    def starts_of_bases(self, bases: range) -> list[_Start]:
-        distance = -np.abs(self.table[:, bases.start : bases.stop].T @ self.table)
-        size = min(_POOL_GENES, distance.shape[1])
-        starts = []
-        for row in distance:
-            pool = np.argpartition(row, size - 1)[:size]
-            pool = pool[np.lexsort((pool, row[pool]))]
+    def from_bases(self, bases: range) -> list[_Draft]:
+        distances = -np.abs(self.table[:, bases.start : bases.stop].T @ self.table)
+        size = min(_POOL_GENES, distances.shape[1])
+        drafts = []
+        for distance in distances:
+            pool = np.argpartition(distance, size - 1)[:size]
+            pool = pool[np.lexsort((pool, distance[pool]))]
             block = take_genes(self.table, pool)
-            profile, inside = first_guess(block, self.core)
-            starts += self._settle(block, pool, inside, profile)
-        return starts
+            drafts += self._within_pool(pool, block, *first_guess(block, self.core))
+        return drafts
 
-    def starts_of_fragment(self, fragment: Candidate) -> list[_Start]:
+    def from_fragment(self, fragment: Candidate) -> list[_Draft]:
         pool = fragment.genes[:_POOL_GENES]
         block = take_genes(self.table, pool)
         profile = weighted_sum(block, fragment.signs[:_POOL_GENES].astype(np.float64))
-        return self._settle(block, pool, fragment.samples, profile)
+        return self._within_pool(pool, block, fragment.samples, profile)
 
-    def _settle(self, block, pool, inside, profile) -> list[_Start]:
-        genes, samples, own = settle_pattern(block, inside, profile, self.limits, self.core)
-        pattern = _Start(pool[genes], samples, own)
-        genes, samples = settle_level(
-            block, best_split(profile), SEPARATION, self.chance, self.core
-        )
-        level = _Start(pool[genes], samples, None)
-        return [start for start in (pattern, level) if 2 * len(start.genes) > self.core]
+    def _within_pool(
+        self, pool: Indices, block: Table, inside: Mask, profile: Vector
+    ) -> list[_Draft]:
+        genes, samples, own = settle_pattern(block, inside, profile, self.r_limits, self.core)
+        pattern = _Draft(pool[genes], samples, own)
+        genes, samples = settle_level(block, best_split(profile), *self.level_limits, self.core)
+        level = _Draft(pool[genes], samples, None)
+        return [draft for draft in (pattern, level) if 2 * len(draft.genes) > self.core]
 
-    def complete(self, start: _Start) -> list[Candidate]:
-        if start.profile is None:
-            return list(self._levels(start.samples))
-        return list(self._pattern(start.samples, start.profile))
+    def against_all_genes(self, draft: _Draft) -> _Draft:
+        if draft.profile is None:
+            return _Draft(*settle_level(self.table, draft.samples, *self.level_limits, 0), None)
+        return _Draft(*settle_pattern(self.table, draft.samples, draft.profile, self.r_limits, 0))
 
-    def _pattern(self, inside: Mask, profile: Vector) -> Iterator[Candidate]:
-        parameters = self.parameters
-        genes, inside, profile = settle_pattern(self.table, inside, profile, self.limits, 0)
-        if len(genes) < parameters.min_genes or inside.sum() < parameters.min_samples:
-            return
+    def check(self, draft: _Draft) -> list[Candidate]:
+        """The biclusters of a settled draft that keep the guarantees of their kind."""
+        if draft.profile is None:
+            found = self._levels(draft.genes, draft.samples)
+        else:
+            found = self._pattern(draft.genes, draft.samples, draft.profile)
+        return [c for c in found if c.samples.sum() >= self.parameters.min_samples]
+
+    def _pattern(self, genes: Indices, inside: Mask, profile: Vector) -> Iterator[Candidate]:
+        """Decide in float64, against the converged first principal component."""
+        threshold = self.parameters.threshold
         units, shared = unit_rows(self.values[genes][:, inside]), profile[inside]
-        while len(genes) >= parameters.min_genes:
-            for _ in range(8):
+        while len(genes) >= self.parameters.min_genes:
+            for _ in range(_POWER_STEPS):
                 shared = units @ shared @ units
                 shared /= np.linalg.norm(shared)
             r = units @ shared
-            follows = np.abs(r) > cutoff(parameters.threshold)
+            follows = np.abs(r) > cutoff(threshold)
             if follows.all():
-                score = bscore(self.values, genes, inside, parameters.threshold)
-                if score < parameters.max_bscore:
+                score = bscore(self.values, genes, inside, threshold)
+                if score < self.parameters.max_bscore:
                     signs = np.sign(r * r[0]).astype(np.int8)
                     yield Candidate("pattern", genes, signs, inside, score)
                 return
             genes, units = genes[follows], units[follows]
 
-    def _levels(self, inside: Mask) -> Iterator[Candidate]:
-        genes, inside = settle_level(self.table, inside, SEPARATION, self.chance, 0)
+    def _levels(self, genes: Indices, inside: Mask) -> Iterator[Candidate]:
+        """The high genes and the low ones. High on one side of a split is low on the other: the
+        bicluster is the smaller side, unless the larger is much the tighter and is not nearly all.
+        """
         block = take_genes(self.table, genes)
         signs = np.sign(block[inside].sum(axis=0)).astype(np.int8)
-        for sign in (1, -1):
-            own = signs == sign
+        for own in (signs > 0, signs < 0):
             if own.sum() < self.parameters.min_genes:
                 continue
             spread, other = (block[side][:, own].std(axis=0).mean() for side in (inside, ~inside))
-            turn = spread > _TIGHTER * other and (~inside).sum() < 4 * inside.sum()
-            samples = ~inside if turn else inside
-            if samples.sum() >= self.parameters.min_samples:
-                yield Candidate("level", genes[own], -signs[own] if turn else signs[own], samples)
-
-
-def _different(starts: list[_Start], n_genes: int) -> list[_Start]:
-    """The largest of each family of starts of one kind, with like samples and mostly like genes."""
-    kept: list[_Start] = []
-    for is_level in (False, True):
-        family = [start for start in starts if (start.profile is None) == is_level]
-        if not family:
-            continue
-        family.sort(key=lambda start: -len(start.genes))
-        samples = np.array([start.samples for start in family], np.float32)
-        sizes = samples.sum(axis=1)
-        left = np.ones(len(family), np.bool_)
-        for place, start in enumerate(family):
-            if not left[place]:
-                continue
-            kept.append(start)
-            shared = samples @ samples[place]
-            alike = left & (shared >= _SAME_START * (sizes + sizes[place] - shared))
-            own = np.zeros(n_genes, np.bool_)
-            own[start.genes] = True
-            for other in np.flatnonzero(alike):
-                genes = family[other].genes
-                left[other] = 2 * np.count_nonzero(own[genes]) < len(genes)
-    return kept
+            if spread > _TIGHTER * other and inside.mean() > 0.2:
+                yield Candidate("level", genes[own], -signs[own], ~inside)
+            else:
+                yield Candidate("level", genes[own], signs[own], inside)

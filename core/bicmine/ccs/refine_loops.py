@@ -19,9 +19,6 @@ from bicmine.ccs.refine_steps import (
 )
 from bicmine.kernels import kernel
 
-CORE_GENES = 10
-"""A start has this many genes, and a bicluster that is still forming keeps at least as many."""
-
 _ROUNDS = 12
 
 
@@ -71,8 +68,8 @@ def settle_level(
 
 
 @kernel()
-def first_guess(pool: Table, core: int) -> tuple[Vector, Mask]:
-    """The profile of the pool's first genes, and the third of the samples that fit it best."""
+def first_guess(pool: Table, core: int) -> tuple[Mask, Vector]:
+    """The third of the samples that best fit the pool's first genes, and those genes' profile."""
     block = take_genes(pool, np.arange(core))
     inside = np.ones(len(pool), np.bool_)
     profile = shared_profile(block, inside, weighted_sum(block, np.ones(1)), 2)
@@ -80,7 +77,7 @@ def first_guess(pool: Table, core: int) -> tuple[Vector, Mask]:
     for _ in range(2):
         inside = highest(pattern_gain(block, inside, profile), max(3, len(pool) // 3))
         profile = shared_profile(block, inside, profile, 1)
-    return overall, inside
+    return inside, overall
 
 
 @kernel()
@@ -95,9 +92,14 @@ def _mean_correlation(block: Table, inside: Mask) -> float:
 
 @kernel()
 def contrast(block: Table, inside: Mask, is_level: bool) -> float:
-    """How much of the genes' mean |r| is missing outside. A level's shows across all samples."""
-    reference = np.ones(len(inside), np.bool_) if is_level else inside
-    return _mean_correlation(block, reference) - _mean_correlation(block, ~inside)
+    """A pattern's mean |r| inside less that outside; how cleanly a level's mean profile splits."""
+    if not is_level:
+        return _mean_correlation(block, inside) - _mean_correlation(block, ~inside)
+    everywhere = np.ones(len(inside), np.bool_)
+    split = inside.astype(np.float64)
+    profile = weighted_sum(block, np.sign(fit_genes(block, everywhere, split)[0]))
+    r = fit_genes(profile.astype(np.float32).reshape(-1, 1), everywhere, split)[0][0]
+    return np.arctanh(min(r, 0.999999))
 
 
 @kernel()

@@ -2,7 +2,7 @@
 
 A `Table` has samples in rows and genes in columns, each gene with mean 0 and variance 1. A sum over
 a bicluster's samples then reads only their rows, for all genes at once, and the sums over the other
-samples follow from the totals.
+samples follow from the totals. A gap is exactly 0, and is evidence of nothing.
 """
 
 import numpy as np
@@ -96,23 +96,26 @@ def pattern_gain(block: Table, inside: Mask, profile: Vector) -> Vector:
     slope, mean, precision = fit_genes(block, inside, profile)
     size, n_genes = np.count_nonzero(inside), len(mean)
     other_mean, other_precision = np.empty(n_genes), np.empty(n_genes)
-    constant, information = 0.0, 1.0
+    tightening = np.empty(n_genes)
     for gene in range(n_genes):
         r, variance = slope[gene], precision[gene]
         other_mean[gene], other_variance = _elsewhere(mean[gene], variance, size, len(block))
         noise = variance * (1 - r * r) * size / max(size - 3, 1) + _TIGHTEST
         slope[gene] = r * np.sqrt(variance)
         precision[gene], other_precision[gene] = 1 / noise, 1 / other_variance
-        constant += np.log(other_variance / noise)
-        information += slope[gene] ** 2 / noise
+        tightening[gene] = np.log(other_variance / noise)
     gain = np.empty(len(block))
     for sample in range(len(block)):
-        difference, along = 0.0, 0.0
+        difference, along, information = 0.0, 0.0, 1.0
         for gene in range(n_genes):
-            own, other = block[sample, gene] - mean[gene], block[sample, gene] - other_mean[gene]
-            difference += other * other * other_precision[gene] - own * own * precision[gene]
-            along += own * slope[gene] * precision[gene]
-        gain[sample] = difference + along * along / information + constant - np.log(information)
+            x = np.float64(block[sample, gene])
+            own, other, present = x - mean[gene], x - other_mean[gene], np.float64(x != 0)
+            misfits = other * other * other_precision[gene] - own * own * precision[gene]
+            weight = present * slope[gene] * precision[gene]
+            difference += present * (misfits + tightening[gene])
+            along += weight * own
+            information += weight * slope[gene]
+        gain[sample] = difference + along * along / information - np.log(information)
     return gain
 
 
@@ -178,21 +181,26 @@ def choose_genes(scores: Vector, limit: float, fewest: int) -> Indices:
 
 @kernel(fastmath=True)
 def centred_ranks(block: Table) -> tuple[Table, Vector]:
-    """Each gene's ranks, as samples below less samples above, and its values' total entropy."""
+    """Each gene's ranks, as samples below less samples above, and its values' total entropy.
+
+    Gaps are left out, and get 0.
+    """
     n_samples, n_genes = block.shape
     ranks, entropy = np.zeros((n_samples, n_genes), np.float32), np.zeros(n_genes)
     logs = np.empty(n_samples + 1)
-    for ties in range(1, n_samples + 1):
-        logs[ties] = np.log(n_samples / ties)
-    column = np.empty(n_samples, np.float32)
+    for count in range(1, n_samples + 1):
+        logs[count] = np.log(count)
+    column, places = np.empty(n_samples, np.float32), np.empty(n_samples, np.int64)
     for gene in range(n_genes):
+        present = 0
         for sample in range(n_samples):
-            column[sample] = block[sample, gene]
-        for sample in range(n_samples):
-            below, above, value = 0, 0, column[sample]
-            for other in range(n_samples):
-                below += column[other] < value
-                above += column[other] > value
-            ranks[sample, gene] = below - above
-            entropy[gene] += logs[n_samples - below - above]
+            column[present], places[present] = block[sample, gene], sample
+            present += block[sample, gene] != 0
+        for place in range(present):
+            below, above, value = np.int32(0), np.int32(0), column[place]
+            for other in range(present):
+                below = np.int32(below + (column[other] < value))
+                above = np.int32(above + (column[other] > value))
+            ranks[places[place], gene] = below - above
+            entropy[gene] += logs[present] - logs[present - below - above]
     return ranks, entropy

@@ -16,7 +16,9 @@ def strength(table: Table, candidate: Candidate) -> float:
     """A level's genes follow its split of all samples. Others follow each other, on its samples."""
     inside = candidate.samples
     block = take_genes(table, candidate.genes)
-    ranks, entropy = centred_ranks(block if candidate.kind == "level" else block[inside])
+    if candidate.kind != "level":
+        block = block[inside]
+    ranks, entropy = centred_ranks(block)
     signed = ranks * candidate.signs.astype(np.float64)
     squares = np.einsum("sg,sg->g", signed, signed)
     if candidate.kind == "level":
@@ -27,7 +29,8 @@ def strength(table: Table, candidate: Candidate) -> float:
         products = total @ signed - squares
         profile_squares = total @ total - 2 * products - squares
     explained = products.clip(0) ** 2 / np.maximum(squares * profile_squares, 1)
-    evidence = -(len(ranks) - 2) / 2 * np.log(np.maximum(1 - explained, 1e-12))
+    freedom = (np.count_nonzero(block, axis=0) - 2).clip(0)
+    evidence = -freedom / 2 * np.log(np.maximum(1 - explained, 1e-12))
     n_samples, n_genes = table.shape
     cost = _log_choose(n_genes, len(candidate.genes)) + _log_choose(n_samples, int(inside.sum()))
     # A gene that is mostly ties can be arranged in few ways, and cannot prove more than that.
