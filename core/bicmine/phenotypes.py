@@ -29,7 +29,8 @@ Masks = NDArray[np.bool_]  # biclusters × samples
 def with_sample_sheet(result: Result, sheet: SampleSheet | None) -> Result:
     """The result with this sheet in place of its own."""
     n_samples = len(result.matrix.samples)
-    for column, values in ({**sheet.categories, **sheet.numbers} if sheet else {}).items():
+    columns: dict[str, list[Any]] = {**sheet.categories, **sheet.numbers} if sheet else {}
+    for column, values in columns.items():
         if len(values) != n_samples:
             raise InputError(f"{len(values):,} values for {n_samples:,} samples", column=column)
     return replace(result, sample_sheet=sheet)

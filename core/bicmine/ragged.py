@@ -38,9 +38,12 @@ class Ragged:
 
     @classmethod
     def from_bits(cls, bits: bitsets.Bits) -> "Ragged":
-        sizes = bitsets.sizes(bits)
+        """Only the bytes that hold a member are unpacked: most of a set of genes is zeros."""
+        sizes, octets = bitsets.sizes(bits), np.ascontiguousarray(bits).view(np.uint8).ravel()
+        used = np.flatnonzero(octets != 0)
+        ones = np.flatnonzero(np.unpackbits(octets[used], bitorder="little").view(np.bool_))
         starts = np.repeat(np.arange(len(bits)) * (64 * bits.shape[1]), sizes)
-        return cls.from_sizes(sizes, np.flatnonzero(bitsets.unpack(bits)) - starts)
+        return cls.from_sizes(sizes, 8 * used[ones >> 3] + (ones & 7) - starts)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

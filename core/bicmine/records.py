@@ -36,7 +36,7 @@ def record_runs(
     result: Result, positions: Indices, *, genes: bool, enrichment: bool
 ) -> Iterator[list[Record]]:
     for run in runs(result, positions, genes=genes):
-        tested = np.flatnonzero(np.isin(run, result.tested))
+        tested = np.flatnonzero(result.is_tested[run])
         heavy = tested if enrichment and result.enrichments else tested[:0]
         for part in np.split(run, heavy[_TESTED_AT_ONCE::_TESTED_AT_ONCE]):
             table = columns(result, part, genes=genes, enrichment=enrichment)
@@ -48,7 +48,7 @@ def columns(result: Result, positions: Indices, *, genes: bool, enrichment: bool
     """Each field of the biclusters' objects, as a list."""
     biclusters = result.biclusters
     samples = samples_of(biclusters, positions)
-    tested = np.isin(positions, result.tested)
+    tested = result.is_tested[positions]
     rows, ranks = np.flatnonzero(tested).tolist(), (positions[tested] + 1).tolist()
 
     def where_tested(values: list[Any]) -> list[Any]:

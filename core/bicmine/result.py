@@ -252,11 +252,15 @@ class Result:
         return wanted.astype(np.intp) - 1
 
     @cached_property
-    def tested(self) -> NDArray[np.intp]:
-        """The positions that get enrichment and phenotypes with the job; others on request."""
+    def is_tested(self) -> NDArray[np.bool_]:
+        """Which biclusters get enrichment and phenotypes with the job; others do on request."""
         wanted = selection.representatives(self)
         wanted[:FIRST_TESTED] = True
-        return np.flatnonzero(wanted)
+        return wanted
+
+    @cached_property
+    def tested(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.is_tested)
 
     @cached_property
     def leading_phenotypes(self) -> dict[int, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +36,8 @@ class Format:
 
     def chunks(self, result: Result) -> Iterator[bytes]:
         """A result that the format cannot hold raises `InputError` here, before any chunk."""
-        return iter(resolve_name(f"{__package__}.{self.writer}")(result))
+        write: Callable[[Result], Iterable[bytes]] = resolve_name(f"{__package__}.{self.writer}")
+        return iter(write(result))
 
 
 FORMATS = {

@@ -63,6 +63,11 @@ def _ccs(result: Result, parameters: CcsParameters) -> Iterator[str]:
             f"estimated from up to {parameters.permutations:,} matrices in which each gene was "
             f"shuffled on its own (random seed {parameters.random_seed})."
         )
+    if len(specific := result.biclusters.scores.get("specific", ())):
+        yield (
+            f"Of those kept, {int(sum(specific)):,} depended on their samples more than a model "
+            "with the genes' overall correlation explains, and were marked as specific."
+        )
 
 
 def _bibit(result: Result, parameters: BibitParameters) -> Iterator[str]:
@@ -87,6 +92,8 @@ def _bibit(result: Result, parameters: BibitParameters) -> Iterator[str]:
         f"enumerated with the BiBit algorithm (Rodriguez-Baena et al., 2011) in bicmine "
         f"{__version__}, and ranked by area."
     )
+    if chosen := len(result.select(representative=True)):
+        yield f"A short list of {chosen:,} that overlap little was chosen to represent them."
 
 
 def _outcome(result: Result) -> Iterator[str]:

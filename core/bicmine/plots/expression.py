@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, to_rgba_array
+from matplotlib.colors import Colormap, ListedColormap, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
@@ -56,6 +56,7 @@ def heatmap(result: Result, rank: int) -> Figure:
     figure = style.new_figure(style.title_of(result, rank, shown.note), height, layout="none")
     box = partial(style.box, figure)
 
+    colours: Colormap
     if shown.binary:
         cells, colours, limits = shown.values, ListedColormap(["#eeeeee", style.BLUE]), (-0.5, 1.5)
     else:
@@ -156,6 +157,7 @@ def _name_samples(axes: Axes, side: _Side) -> None:
 
 def _track_colours(track: Track, key: Axes) -> Floats:
     """Each sample's colour in the track, white if unknown. Draws the legend in `key`."""
+    entries: list[tuple[str, Any]]
     if track.categories is None:
         numbers = np.array(track.values, np.float64)
         low, high = np.nanmin(numbers), np.nanmax(numbers)

@@ -27,7 +27,8 @@ def new_figure(
     width: float = PAGE_INCHES,
     layout: Literal["constrained", "none"] = "constrained",
 ) -> Figure:
-    figure = Figure(figsize=(width, height), layout=layout, facecolor="white")
+    figure = Figure(figsize=(width, height), facecolor="white")
+    figure.set_layout_engine(layout)
     heading = figure.suptitle(title, fontsize=TITLE, x=0.01, ha="left")
     if layout == "none":
         heading.set_y(1 - 0.06 / height)
