@@ -89,7 +89,7 @@ def give_back(session: Session, which: ColumnElement[bool], *, lost: str | None 
         .where(which, ~Job.cancel_requested)
         .values(
             state="queued",
-            lost_attempts=Job.lost_attempts + bool(lost),
+            lost_attempts=Job.lost_attempts + (1 if lost else 0),
             lease_expires_at=None,
             stage=None,
             fraction=0,
