@@ -8,11 +8,15 @@ import time
 import pytest
 
 
+def unavailable(reason):
+    """Skip the test, but in CI fail it."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 def program(name, *folders):
-    """Its path. Where it is missing the test is skipped, but in CI it fails."""
     found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
     if found is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
+        unavailable(f"{name} is not installed")
     return found
 
 

@@ -13,6 +13,9 @@ from bicmine_api.downloads import endpoints as downloads
 from bicmine_api.gate import Gate
 from bicmine_api.jobs import endpoints as jobs
 from bicmine_api.libraries import endpoints as libraries
+from bicmine_api.operations import endpoints as operations
+from bicmine_api.operations.metrics import Metrics
+from bicmine_api.operations.requests import ObserveRequests
 from bicmine_store.store import Store
 
 
@@ -27,8 +30,11 @@ def create_app(store: Store | None = None) -> FastAPI:
     )
     app.state.store = store
     app.add_middleware(Gate, store=store)
+    app.state.metrics = Metrics(store)
+    app.add_middleware(ObserveRequests, metrics=app.state.metrics)
     problems.install(app)
-    for resource in (datasets, libraries, jobs, biclusters, downloads):
+    app.include_router(operations.probes)
+    for resource in (datasets, libraries, jobs, biclusters, downloads, operations):
         app.include_router(resource.router)
     _document_problems(app)
     return app

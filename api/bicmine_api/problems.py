@@ -71,6 +71,8 @@ def problem(status: int, detail: str, **facts: Any) -> Problem:
 
 def describe(error: Exception) -> Problem:
     """What to tell the user about an error."""
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, OSError):
+        error = error.__cause__  # FastAPI takes a failure to save an upload for a bad body
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail)
     if isinstance(error, RequestValidationError | ValidationError):

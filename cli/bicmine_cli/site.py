@@ -1,6 +1,5 @@
 """Open the service's database for the commands that run or manage a server."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,6 +34,7 @@ def open_store(*, migrate: bool = False) -> Store:
         embedded = store.settings.database_url is None
         if (migrate or embedded) and not database.is_current(store.engine):
             database.migrate(store.engine)
+            store.broker.prepare()
         if not database.is_current(store.engine):
             raise click.ClickException("the database is not up to date: run `bicmine migrate`")
         return store
@@ -45,9 +45,3 @@ def transaction() -> Iterator[Session]:
     with open_store().session() as session, _explained():
         yield session
         session.commit()
-
-
-def start_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    for package in ("bicmine_store", "bicmine_worker", "bicmine_api"):
-        logging.getLogger(package).setLevel(logging.INFO)

@@ -1,6 +1,7 @@
 """Keep the parts of a one-machine service running, and end them all together."""
 
 import ctypes
+import os
 import signal
 import subprocess
 import sys
@@ -45,6 +46,8 @@ def _start(part: Sequence[str]) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "bicmine_cli", *part],
         stdin=subprocess.DEVNULL,
+        # On a terminal, a line for each request would scroll the sign-in link away.
+        env={"BICMINE_LOG_LEVEL": "warning" if sys.stderr.isatty() else "info"} | os.environ,
         start_new_session=True,
         preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
     )

@@ -16,7 +16,9 @@ MAX_COUNT = 2**31 - 1
 class Strict(BaseModel):
     """A model that refuses a misspelt name rather than ignoring it."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True
+    )
 
 
 class Preparation(Strict):

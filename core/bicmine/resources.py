@@ -15,8 +15,18 @@ def no_progress(stage: str, fraction: float) -> None:
     """The `Progress` of a caller who is not watching."""
 
 
+def container_limit(name: str) -> list[int]:
+    """The numbers in one of the control group's files; none if it sets no limit."""
+    try:
+        return [int(word) for word in Path("/sys/fs/cgroup", name).read_text().split()]
+    except (OSError, ValueError):  # "max" is no limit
+        return []
+
+
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0))
+    cores = len(os.sched_getaffinity(0))
+    quota, period = container_limit("cpu.max") or (cores, 1)
+    return max(1, min(cores, round(quota / period)))
 
 
 class Resources(BaseModel):

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 from sqlalchemy import Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from bicmine_store.errors import SetupError
@@ -39,6 +40,14 @@ def connect(settings: Settings) -> Engine:
 def _configure_sqlite(connection: Any, _: Any) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
+
+
+def answers(engine: Engine) -> bool:
+    try:
+        with engine.connect() as connection:
+            return bool(connection.scalar(text("SELECT 1")))
+    except OperationalError:
+        return False
 
 
 def migrate(engine: Engine) -> None:

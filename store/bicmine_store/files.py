@@ -5,9 +5,11 @@ transaction ends, so an upload cannot lose its file to a concurrent deletion of 
 """
 
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import delete, exists, select
@@ -16,6 +18,9 @@ from sqlalchemy.orm import Session
 from bicmine.source import sha256
 from bicmine_store.database import upsert
 from bicmine_store.models import Base, StoredFile
+
+LEFTOVER_SECONDS = 3600
+_MARK = ".added"
 
 
 class Files:
@@ -30,7 +35,7 @@ class Files:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A temporary folder on the same file system."""
+        """A temporary folder on the same file system. To keep it over an hour, touch it."""
         self.scratch_root.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(
             dir=self.scratch_root, ignore_cleanup_errors=True
@@ -44,6 +49,7 @@ class Files:
         row = upsert(session, StoredFile).values(digest=digest, size=size)
         session.execute(row.on_conflict_do_update(index_elements=["digest"], set_={"size": size}))
         self.root.mkdir(parents=True, exist_ok=True)
+        self.path(digest).with_suffix(_MARK).touch()
         source.replace(self.path(digest))
         _flush(self.root)
         return digest
@@ -63,6 +69,27 @@ class Files:
             removal = delete(StoredFile).where(StoredFile.digest.in_(digests), *unused)
             for digest in session.scalars(removal.returning(StoredFile.digest)).all():
                 self.path(digest).unlink(missing_ok=True)
+                self.path(digest).with_suffix(_MARK).unlink(missing_ok=True)
+
+    def sweep(self, session: Session) -> None:
+        """Clear up after processes that died, and transactions that were rolled back.
+
+        A file with no row gets one, for `remove_unused` to find. Only files that `add` marked are
+        looked at, so a database restored from an old backup does not remove newer files.
+        """
+        for mark in _untouched(self.root.glob(f"*{_MARK}")):
+            row = upsert(session, StoredFile).values(digest=mark.stem, size=0)
+            session.execute(row.on_conflict_do_nothing())
+            mark.unlink(missing_ok=True)
+        for folder in _untouched(self.scratch_root.glob("*")):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _untouched(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > LEFTOVER_SECONDS:
+                yield path
 
 
 def _flush(path: Path) -> None:

@@ -2,17 +2,22 @@
 
 import os
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, Literal, get_origin
 
 from pydantic import Field, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bicmine.readers.options import Limits
-from bicmine.resources import Resources
+from bicmine.resources import Resources, container_limit
 
 
 def _default_home() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "bicmine"
+
+
+def _most_of_the_memory() -> int:
+    machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return int(0.8 * min([machine, *container_limit("memory.max")]))
 
 
 class Settings(BaseSettings, Resources, Limits):
@@ -39,6 +44,16 @@ class Settings(BaseSettings, Resources, Limits):
     )
     max_attempts: int = Field(
         3, ge=1, description="A job fails once this many attempts at it have died."
+    )
+    max_job_seconds: float = Field(86_400, gt=0, description="A job that runs longer fails.")
+    max_job_bytes: int = Field(
+        default_factory=_most_of_the_memory,
+        ge=1,
+        description="A job that holds more memory on its worker's machine fails. By default, 80% "
+        "of the machine's or the container's.",
+    )
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="info adds a line for each request and each attempt at a job."
     )
     max_upload_bytes: int = Field(4 * 2**30, ge=1, description="The largest request with files.")
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import Select, delete, select
 
 from bicmine_store.database import upsert
 from bicmine_store.models import Worker, now
@@ -22,9 +22,12 @@ def retire(session: Session, worker_id: str) -> None:
     session.execute(delete(Worker).where((Worker.id == worker_id) | (Worker.expires_at < now())))
 
 
+def alive() -> Select[Worker]:
+    return select(Worker).where(Worker.expires_at > now())
+
+
 def live_workers(session: Session) -> list[Worker]:
-    alive = select(Worker).where(Worker.expires_at > now())
-    return list(session.scalars(alive.order_by(Worker.id)))
+    return list(session.scalars(alive()))
 
 
 def served_queues(session: Session) -> set[str]:

@@ -1,22 +1,26 @@
 """One attempt at a job: hand it to the child, keep the lease alive, and record how it ended."""
 
 import logging
+import os
 import threading
 from pathlib import Path
 from typing import Any
 
 from bicmine.sample_sheet import SampleSheet
 from bicmine_store import leases, results
+from bicmine_store.database import answers
 from bicmine_store.leases import Lease
 from bicmine_store.models import Job
 from bicmine_store.store import Session, Store
 from bicmine_worker.child import Order
+from bicmine_worker.limits import Limits
 from bicmine_worker.periodic import repeat
 from bicmine_worker.warm_child import WarmChild
 
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.25
+_MOST_IDLE_BYTES = 2**30
 
 
 class Attempt:
@@ -30,10 +34,11 @@ class Attempt:
         repeat(self.store, self._renew, _TICK_SECONDS, over)
         try:
             with self.store.files.scratch() as folder:
+                log.info("attempt started")
                 order = self._order(folder)
                 self._record(self._compute(order), order.out)
         except Exception as error:
-            log.exception("job %s: attempt %d broke", self.lease.job_id, self.lease.attempt)
+            log.exception("attempt broke")
             self.child.replace()
             with self.store.session() as session:
                 leases.give_back(session, self.lease.held, lost=_first_line(error))
@@ -64,7 +69,11 @@ class Attempt:
     def _compute(self, order: Order) -> dict[str, Any]:
         """Return the child's last event."""
         self.child.send(order)
+        limits = Limits(self.store.settings, self.child)
         while not (self.unwanted.is_set() or self.stopping.is_set()):
+            os.utime(order.out.parent)  # in use, so not to be swept
+            if reason := limits.broken():
+                return {"event": "over a limit", "error": reason}
             event = self.child.next_event(_TICK_SECONDS / 2)
             if event and event["event"] == "progress":
                 self.stage, self.fraction = event["stage"], event["fraction"]
@@ -74,16 +83,19 @@ class Attempt:
 
     def _record(self, event: dict[str, Any], result_file: Path) -> None:
         outcome, held = event["event"], self.lease.held
-        log.info("job %s: attempt %d %s", self.lease.job_id, self.lease.attempt, outcome)
-        if outcome not in ("done", "refused"):
+        log.info("attempt ended", extra={"outcome": outcome, "error": event.get("error")})
+        if outcome not in ("done", "refused") or self.child.memory() > _MOST_IDLE_BYTES:
             self.child.replace()
+        # Hours of work are not thrown away because the database is restarting just now.
+        while not (answers(self.store.engine) or self.stopping.wait(_TICK_SECONDS)):
+            pass
         with self.store.session() as session:
             if outcome == "done":
                 self.stage, self.fraction = "storing", 0
                 if not results.accept(session, self.lease, result_file):
                     session.rollback()
                     leases.give_back(session, held)
-            elif outcome == "refused":
+            elif outcome in ("refused", "over a limit"):
                 leases.end(session, held, "failed", error=event["error"])
             else:
                 leases.give_back(session, held, lost=event.get("error"))

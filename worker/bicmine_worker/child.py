@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -78,6 +79,8 @@ def main(algorithms: list[Any]) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     os.nice(5)  # the API on the same machine answers first
+    with suppress(OSError):  # when memory runs out, the job is ended rather than the service
+        Path("/proc/self/oom_score_adj").write_text("1000")
     orders: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(inbox, orders), daemon=True).start()
 

@@ -4,10 +4,18 @@ import signal
 import threading
 
 from bicmine_store import leases
-from bicmine_store.store import Store
+from bicmine_store.store import Session, Store
 from bicmine_worker.periodic import Duty, repeat
 
-SECONDS_BETWEEN_RUNS: dict[Duty, float] = {leases.sweep: 2}
+
+def tidy(session: Session) -> None:
+    """Remove leftovers. Nothing that a user stored expires."""
+    session.store.broker.sweep()
+    session.store.files.sweep(session)
+    session.free_files_later()
+
+
+SECONDS_BETWEEN_RUNS: dict[Duty, float] = {leases.sweep: 2, tidy: 600}
 
 
 def run_scheduler(store: Store) -> None:

@@ -11,17 +11,19 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 import orjson
+import psutil
 
 from bicmine_worker.child import Order
 
 _GRACE_SECONDS = 3
+_THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 
 
 class WarmChild:
-    def __init__(self, queues: Sequence[str]) -> None:
+    def __init__(self, queues: Sequence[str], threads: int) -> None:
         self._algorithms = sorted({"bibit" if queue == "mpi" else "ccs" for queue in queues})
         hidden_gpu = {} if "gpu" in queues else {"CUDA_VISIBLE_DEVICES": ""}
-        self._environment = os.environ | hidden_gpu
+        self._environment = os.environ | hidden_gpu | dict.fromkeys(_THREAD_POOLS, str(threads))
         self._start()
 
     def _start(self) -> None:
@@ -51,6 +53,16 @@ class WarmChild:
             return self._events.get(timeout=timeout)
         except Empty:
             return None
+
+    def memory(self) -> int:
+        """The bytes that the child and all that it started hold, besides mapped files."""
+        held = 0
+        with contextlib.suppress(psutil.Error):  # one has just ended
+            child = psutil.Process(self.process.pid)
+            for process in (child, *child.children(recursive=True)):
+                memory = process.memory_info()
+                held += memory.rss - memory.shared
+        return held
 
     def replace(self) -> None:
         self.stop()
@@ -84,4 +96,5 @@ def _listen(
                 events.put(event)
     status = process.wait()
     how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with {status}"
-    events.put({"event": "died", "error": f"its process {how}"})
+    why = ", as happens when the machine runs out of memory" * (status == -signal.SIGKILL)
+    events.put({"event": "died", "error": f"its process {how}{why}"})

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from celery import signals
+from structlog.contextvars import bound_contextvars
 
 from bicmine.ccs.gpu.device import GpuError
 from bicmine_store import leases, workers
@@ -34,13 +35,17 @@ def _usable(queues: Sequence[str]) -> tuple[list[str], str | None]:
         return others, None
 
 
+def _keep_our_logging(**_: Any) -> None:
+    """Celery leaves logging alone if this signal has a receiver."""
+
+
 class Worker:
     def __init__(self, store: Store, queues: Sequence[str]) -> None:
         self.store, self.id = store, new_id()
         self.queues, self.device = _usable(queues)
         self.job_id: str | None = None
         self.stopping = threading.Event()
-        self.child = WarmChild(self.queues)
+        self.child = WarmChild(self.queues, store.settings.threads)
 
     def run(self) -> int:
         """Work until SIGTERM or SIGINT, and return the exit status."""
@@ -50,6 +55,7 @@ class Worker:
             self.run_jobs()
 
         celery.task(run_jobs, name=RUN_JOBS, shared=False)
+        signals.setup_logging.connect(_keep_our_logging)
         signals.worker_shutting_down.connect(self._on_shutdown)
         beat = min(2, self.store.settings.lease_seconds / 4)
         duties = [
@@ -89,7 +95,8 @@ class Worker:
                 return
             self.job_id = lease.job_id
             try:
-                Attempt(self.store, lease, self.child, self.stopping).run()
+                with bound_contextvars(job_id=lease.job_id, attempt=lease.attempt):
+                    Attempt(self.store, lease, self.child, self.stopping).run()
             finally:
                 self.job_id = None
 

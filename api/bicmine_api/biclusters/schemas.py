@@ -13,6 +13,7 @@ class Search(Strict):
     term: str | None = Field(
         None, min_length=1, max_length=1000, description="Only those enriched in this term."
     )
+    text: Name | None = Field(None, description="Search genes, samples and terms for this text.")
     representative: bool | None = Field(
         None, description="BiBit: only the short list of biclusters that overlap little."
     )

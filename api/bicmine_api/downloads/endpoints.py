@@ -8,6 +8,7 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from bicmine.exports import FORMATS, format_of
+from bicmine.networks import graphml, network
 from bicmine.plots import IMAGE_TYPES, render
 from bicmine_api.downloads.schemas import ImageFormat, NetworkDownload, NetworkQuery
 from bicmine_api.problems import declare
@@ -56,8 +57,6 @@ def get_network(
     session: Session,
 ) -> Response:
     """The bicluster's genes and their neighbours, with signed edges."""
-    from bicmine.networks import graphml, network
-
     job = owned(session, Job, caller.project_id, job_id)
     result = results.load(session, job, *query.ranks(rank))
     graph = network(result, rank, other=query.other, over=query.over)

@@ -1,6 +1,9 @@
+import tempfile
+
 import click
 
-from bicmine_cli.site import open_store, start_logging
+from bicmine_cli.logs import start_logging
+from bicmine_cli.site import open_store
 
 
 @click.command()
@@ -12,9 +15,13 @@ def api(host: str, port: int) -> None:
 
     from bicmine_api.app import create_app
 
-    start_logging()
+    store = open_store()
+    start_logging(store.settings.log_level)
+    # Uploads wait on the data folder's disk, which has room for them, and not in /tmp.
+    store.files.scratch_root.mkdir(exist_ok=True)
+    tempfile.tempdir = str(store.files.scratch_root)
     uvicorn.run(
-        create_app(open_store()),
+        create_app(store),
         host=host,
         port=port,
         log_config=None,

@@ -1,6 +1,7 @@
 import click
 
-from bicmine_cli.site import open_store, start_logging
+from bicmine_cli.logs import start_logging
+from bicmine_cli.site import open_store
 
 
 @click.command()
@@ -8,5 +9,6 @@ def scheduler() -> None:
     """Fire schedules, send webhooks, recover lost jobs and tidy up."""
     from bicmine_worker.scheduler import run_scheduler
 
-    start_logging()
-    run_scheduler(open_store())
+    store = open_store()
+    start_logging(store.settings.log_level)
+    run_scheduler(store)

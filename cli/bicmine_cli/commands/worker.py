@@ -1,7 +1,8 @@
 import click
 
 from bicmine.ccs.gpu.device import GpuError
-from bicmine_cli.site import open_store, start_logging
+from bicmine_cli.logs import start_logging
+from bicmine_cli.site import open_store
 from bicmine_store.broker import QUEUES
 
 
@@ -19,9 +20,10 @@ def worker(queues: str) -> None:
     chosen = list(dict.fromkeys(queue.strip() for queue in queues.split(",")))
     if not set(chosen) <= set(QUEUES):
         raise click.BadParameter(f"choose from {', '.join(QUEUES)}", param_hint="--queues")
-    start_logging()
+    store = open_store()
+    start_logging(store.settings.log_level)
     try:
-        started = Worker(open_store(), chosen)
+        started = Worker(store, chosen)
     except GpuError as error:
         raise click.ClickException(f"cannot serve the gpu queue: {error}") from error
     raise SystemExit(started.run())
