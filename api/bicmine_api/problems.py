@@ -13,7 +13,7 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from starlette.exceptions import HTTPException
 
 from bicmine.errors import InputError, LimitError
-from bicmine_store.errors import ConflictError, ForbiddenError, NotFoundError
+from bicmine_store.errors import ConflictError, ForbiddenError, NotFoundError, QueueFullError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -25,6 +25,7 @@ _STATUSES: dict[type[Exception], int] = {
     ConflictError: 409,
     LimitError: 413,
     InputError: 422,
+    QueueFullError: 429,
 }
 
 _MEANINGS = {
@@ -94,7 +95,7 @@ def describe(error: Exception) -> Problem:
 
 def _fault(fault: Any) -> Fault:
     # The place starts with the part of the request, and names the algorithm whose model was used.
-    skipped = {"body", "query", "path", "header", "ccs", "bibit"}
+    skipped = {"body", "query", "path", "header", "ccs", "bibit", "as_list", "as_grid"}
     place = ".".join(str(part) for part in fault["loc"] if part not in skipped)
     message = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "extra_forbidden":

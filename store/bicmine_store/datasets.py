@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from bicmine.dataset import Dataset as Contents
 from bicmine.readers.options import ReadOptions
 from bicmine.readers.sample_sheets import read_sample_sheet
 from bicmine.sample_sheet import SampleSheet
 from bicmine.source import Reading
-from bicmine_store import jobs
+from bicmine_store import jobs, quotas
 from bicmine_store.errors import ConflictError
 from bicmine_store.models import Dataset, Job
 from bicmine_store.queries import lock
@@ -38,6 +38,7 @@ def create(
         read, source = reading.read(path), reading.describe(path)
         # The sheet can be replaced later, so it lives in the row and not in the file.
         replace(read, sample_sheet=None).save(folder / "dataset.npz")
+        quotas.check_file(session, project_id, folder / "dataset.npz")
         dataset = Dataset(
             project_id=project_id,
             name=name or upload.name,
@@ -69,12 +70,11 @@ def attach_sample_sheet(session: Session, dataset: Dataset, upload: Upload) -> S
 
 def delete(session: Session, dataset: Dataset, *, with_jobs: bool) -> None:
     lock(session, dataset)
-    own_jobs = session.scalars(select(Job).filter_by(dataset_id=dataset.id).order_by(Job.id)).all()
+    own_jobs = session.scalar(select(func.count()).where(Job.dataset_id == dataset.id))
     if own_jobs and not with_jobs:
         raise ConflictError(
-            f"the dataset has {len(own_jobs)} jobs: delete them first, or set delete_jobs=true"
+            f"the dataset has {own_jobs} jobs: delete them first, or set delete_jobs=true"
         )
-    for job in own_jobs:
-        jobs.delete(session, job)
+    jobs.delete_all(session, Job.dataset_id == dataset.id)
     session.delete(dataset)
     session.free_files_later()

@@ -13,6 +13,14 @@ class ConflictError(RefusalError):
     """It cannot be done to the thing in its present state."""
 
 
+class InFlightError(ConflictError):
+    """The same request is being worked on, and a repeat will soon get its answer."""
+
+
+class QueueFullError(RefusalError):
+    """The project has as many queued jobs as it may."""
+
+
 class ForbiddenError(RefusalError):
     """The key lacks the right."""
 

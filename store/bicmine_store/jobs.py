@@ -1,16 +1,17 @@
 """What users do to jobs: submit, cancel and delete. What workers do is in `leases`."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from sqlalchemy import and_, update
+from sqlalchemy import ColumnElement, and_, select, sql, update
 
 from bicmine import dataset as core
 from bicmine.errors import InputError
 from bicmine.parameters import CcsParameters, Parameters
 from bicmine.pipeline import check_shape
 from bicmine.preparation import prepare
-from bicmine_store import leases, libraries
+from bicmine_store import leases, libraries, quotas
 from bicmine_store.errors import ConflictError
 from bicmine_store.models import Dataset, Job
 from bicmine_store.models.jobs import UNFINISHED
@@ -19,16 +20,22 @@ from bicmine_store.requests import JobTemplate
 from bicmine_store.store import Session
 from bicmine_store.workers import served_queues
 
+_UNSYNCHRONISED = {"synchronize_session": False}
 
-def submit(
-    session: Session, dataset: Dataset, template: JobTemplate, batch_id: str | None = None
-) -> Job:
+
+def submit(session: Session, dataset: Dataset, template: JobTemplate) -> Job:
     job = plan(session, dataset, template)
-    job.batch_id = batch_id
-    session.add(job)
-    session.flush()
-    session.wake_later(job.queue)
+    enqueue(session, [job])
     return job
+
+
+def enqueue(session: Session, planned: Sequence[Job]) -> None:
+    """Add planned jobs of one project, if its quotas allow."""
+    quotas.check_jobs(session, planned[0].project_id, len(planned))
+    session.add_all(planned)
+    session.flush()
+    for queue in {job.queue for job in planned}:
+        session.wake_later(queue)
 
 
 def plan(session: Session, dataset: Dataset, template: JobTemplate) -> Job:
@@ -72,17 +79,33 @@ def cancel(session: Session, job: Job) -> None:
     lock(session, job)
     if job.state in ("succeeded", "failed"):
         raise ConflictError(f"the job has already {job.state}")
-    session.execute(update(Job).where(Job.id == job.id).values(cancel_requested=True))
-    leases.end(session, and_(Job.id == job.id, Job.state == "queued"), "cancelled")
+    cancel_all(session, Job.id == job.id)
+
+
+def cancel_all(session: Session, which: ColumnElement[bool]) -> None:
+    unfinished = Job.id.in_(hold(session, and_(which, Job.state.in_(UNFINISHED))))
+    session.execute(update(Job).where(unfinished).values(cancel_requested=True))
+    leases.end(session, and_(unfinished, Job.state == "queued"), "cancelled")
 
 
 def delete(session: Session, job: Job) -> None:
-    """A worker that is running the job stops when it finds its lease gone."""
     lock(session, job)
-    leases.end(session, and_(Job.id == job.id, Job.state.in_(UNFINISHED)), "cancelled")
-    session.delete(job)
-    session.flush()
+    delete_all(session, Job.id == job.id)
+
+
+def delete_all(session: Session, which: ColumnElement[bool]) -> None:
+    """A worker that is running one of the jobs stops when it finds its lease gone."""
+    hold(session, which)
+    leases.end(session, and_(which, Job.state.in_(UNFINISHED)), "cancelled")
+    session.execute(sql.delete(Job).where(which))
     session.free_files_later()
+
+
+def hold(session: Session, which: ColumnElement[bool]) -> list[str]:
+    """Lock jobs and return their ids. Always taking them in one order rules out a deadlock."""
+    in_order = select(Job.id).where(which).order_by(Job.id).with_for_update(key_share=True)
+    touch = update(Job).where(Job.id.in_(in_order)).values(created_at=Job.created_at)
+    return list(session.scalars(touch.returning(Job.id), execution_options=_UNSYNCHRONISED))
 
 
 def waiting_reason(job: Job, served: set[str]) -> str | None:

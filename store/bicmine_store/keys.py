@@ -6,9 +6,11 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, or_, select
 
+from bicmine.errors import InputError
 from bicmine_store.database import upsert
-from bicmine_store.errors import NotFoundError
+from bicmine_store.errors import ForbiddenError, NotFoundError
 from bicmine_store.models import Key, Project, Rights, now
+from bicmine_store.queries import lock
 from bicmine_store.store import Session
 
 _PREFIX = "bm_"
@@ -35,6 +37,8 @@ def create_key(
     expires_at: datetime | None = None,
 ) -> tuple[Key, str]:
     """Return the row, and the key itself, which cannot be had again."""
+    if expires_at is not None and expires_at <= now():
+        raise InputError("expires_at is in the past")
     secret = _PREFIX + secrets.token_urlsafe(32)
     key = Key(
         project_id=project_id,
@@ -47,6 +51,17 @@ def create_key(
     session.add(key)
     session.flush()
     return key, secret
+
+
+def revoke(session: Session, key: Key) -> None:
+    """The key stops working at once, and stays in the list. Repeatable."""
+    lock(session, key)
+    key.revoked_at = key.revoked_at or now()
+
+
+def require_admin(key: Key) -> None:
+    if key.rights != "admin":
+        raise ForbiddenError("only an admin key may see or change keys and webhooks")
 
 
 def key_for(session: Session, secret: str) -> Key | None:

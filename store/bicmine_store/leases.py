@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, and_, func, select, update
 from sqlalchemy.orm import aliased
 
+from bicmine_store import endings
 from bicmine_store.models import Job, JobState, Project, now
 from bicmine_store.store import Session
 from bicmine_store.workers import live_workers
@@ -74,7 +75,9 @@ def end(session: Session, which: ColumnElement[bool], state: JobState, **values:
     """Give the matching jobs their last state. Every job that ends, ends here."""
     values |= {"state": state, "finished_at": now(), "lease_expires_at": None}
     ending = update(Job).where(which).values(values).returning(Job)
-    return list(session.scalars(ending, execution_options={"populate_existing": True}))
+    ended = list(session.scalars(ending, execution_options={"populate_existing": True}))
+    endings.record(session, ended)
+    return ended
 
 
 def give_back(session: Session, which: ColumnElement[bool], *, lost: str | None = None) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import Select, func, select
 
 from bicmine.libraries import read_library
 from bicmine.libraries.gene_ontology import Aspect
+from bicmine_store import quotas
 from bicmine_store.errors import ConflictError, ForbiddenError
 from bicmine_store.models import Job, Library
 from bicmine_store.models.jobs import UNFINISHED
@@ -36,6 +37,7 @@ def create(
         read = read_library(sets, ontology=obo, aspect=aspect, limits=limits)
         read = replace(read, name=name or read.name)
         read.save(folder / "library.npz")
+        quotas.check_file(session, project_id, folder / "library.npz")
         library = Library(
             project_id=project_id,
             name=read.name,

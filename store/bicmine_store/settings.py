@@ -56,6 +56,13 @@ class Settings(BaseSettings, Resources, Limits):
         "info", description="info adds a line for each request and each attempt at a job."
     )
     max_upload_bytes: int = Field(4 * 2**30, ge=1, description="The largest request with files.")
+    max_queued_jobs: int = Field(100_000, ge=1, description="The jobs that a project may queue.")
+    max_stored_bytes: int | None = Field(
+        None, ge=1, description="A project's matrices, libraries and results. Without it, no limit."
+    )
+    webhook_allow: tuple[str, ...] = Field(
+        (), description="Private host names, addresses and networks that webhooks may call."
+    )
 
     @field_validator("*", mode="before")
     @classmethod

@@ -22,7 +22,12 @@ job_libraries = Table(
 
 
 class Batch(Labelled):
+    """`outcome` is set when the last job ends: the worst of the jobs' states."""
+
     __tablename__ = "batches"
+
+    outcome: Mapped[JobState | None] = mapped_column(Text)
+    finished_at: Mapped[datetime | None]
 
 
 class Job(Labelled):
