@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import gseapy
 import numpy as np
 
 import bicmine
@@ -26,6 +25,8 @@ def beside_gseapy(peer_biclusters):
 
     GSEApy has no size filter, so it is handed the terms that bicmine tests, cut to the universe.
     """
+    import gseapy
+
     result = bicmine.bibit(MATRIX, min_genes=90, max_biclusters=BICLUSTERS, universe="searched")
     library = bicmine.read_library(GO_BP)
 
@@ -85,8 +86,8 @@ if __name__ == "__main__":
     parser.add_argument("--exported", type=int, default=1_000_000, help="0 skips the exports")
     arguments = parser.parse_args()
     print(machine(), end="\n\n")
-    beside_gseapy(arguments.peer_biclusters)
-    if arguments.exported:
+    if arguments.exported:  # first: a child's peak memory starts from this process's
         with TemporaryDirectory() as scratch:
             header = ["biclusters", "format", "MB", "seconds", "peak memory, MB"]
             print_table(header, exports(arguments.exported, Path(scratch)))
+    beside_gseapy(arguments.peer_biclusters)

@@ -72,7 +72,7 @@ def derived_result(genes, n_biclusters, n_samples=70):
         details={
             "transform": "none",
             "binarisation": {"method": "max_level", "max_level": 2},
-            "layers": [{"min_genes": 2}, {"min_genes": 2}],
+            "layers": [{"level": n, "direction": "up", "min_genes": 2} for n in (2, 1)],
         },
     )
 

@@ -74,9 +74,16 @@ def test_the_methods_say_what_the_job_did(tmp_path):
     assert "5,000 biclusters, of which the largest 30 were kept" in cut
 
 
-def test_an_empty_result_has_every_export(tmp_path):
-    result = empty_example(tmp_path)
+def test_an_empty_bibit_result_has_every_export():
+    result = derived_result(gene_names(8), 0)
     files = {format: exported(result, format) for format in FORMATS}
+    assert json.loads(files["json"])["found"] == 0
+    assert files["zip"].startswith(b"PK")
+
+
+def test_an_empty_ccs_result_has_every_export_but_bibits_own(tmp_path):
+    result = empty_example(tmp_path)
+    files = {format: exported(result, format) for format in FORMATS if format != "parbibit"}
     assert json.loads(files["json"])["biclusters"] == []
     for format in "tsv", "enrichment", "all_terms", "phenotypes":
         assert files[format].startswith(b"rank\t")

@@ -125,9 +125,10 @@ def test_weights_are_dropped_and_a_zip_is_opened(tmp_path):
     assert (library.name, sets_of(library)) == ("Pathways", {"repair": ["ATM", "TP53"]})
 
 
-def test_a_regulator_may_describe_its_own_targets(tmp_path):
-    library = read(tmp_path, "MYC targets\tMYC\tJUN\tFOS\nJUN targets\tJUN\tMYC\tFOS\n")
-    assert library.descriptions == ["MYC", "JUN"]
+@pytest.mark.parametrize(("first", "second"), [("MYC", "JUN"), ("na", "na"), ("2", "3")])
+def test_a_description_may_look_like_a_gene(tmp_path, first, second):
+    lines = f"MYC targets\t{first}\t{second}\tFOS\nJUN targets\t{second}\t{first}\tFOS\n"
+    assert read(tmp_path, lines).descriptions == [first, second]
 
 
 @pytest.mark.parametrize(

@@ -63,11 +63,6 @@ def _ccs(result: Result, parameters: CcsParameters) -> Iterator[str]:
             f"estimated from up to {parameters.permutations:,} matrices in which each gene was "
             f"shuffled on its own (random seed {parameters.random_seed})."
         )
-    if len(specific := result.biclusters.scores.get("specific", ())):
-        yield (
-            f"Of those kept, {int(sum(specific)):,} depended on their samples more than a model "
-            "with the genes' overall correlation explains, and were marked as specific."
-        )
 
 
 def _bibit(result: Result, parameters: BibitParameters) -> Iterator[str]:
@@ -92,13 +87,20 @@ def _bibit(result: Result, parameters: BibitParameters) -> Iterator[str]:
         f"enumerated with the BiBit algorithm (Rodriguez-Baena et al., 2011) in bicmine "
         f"{__version__}, and ranked by area."
     )
-    if chosen := len(result.select(representative=True)):
-        yield f"A short list of {chosen:,} that overlap little was chosen to represent them."
 
 
 def _outcome(result: Result) -> Iterator[str]:
     cut = f", of which the largest {len(result):,} were kept" * (len(result) < result.found)
     yield f"This gave {result.found:,} bicluster{'s' * (result.found != 1)}{cut}."
+    scores = result.biclusters.scores
+    if "specific" in scores and len(result):
+        yield (
+            f"Of these, {scores['specific'].sum():,} depended on their samples more than the "
+            "genes' overall correlation explains."
+        )
+    if "representative" in scores and len(result):
+        chosen = scores["representative"].sum()
+        yield f"A short list of {chosen:,} that overlap little was chosen to represent them."
     if len(result.tested) < len(result) and (result.enrichments or result.sample_sheet):
         yield f"The leading and representative ones, {len(result.tested):,} in all, were tested."
 

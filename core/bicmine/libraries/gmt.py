@@ -60,6 +60,13 @@ def read_gmt(text: Text, name: str) -> Library:
 
 
 def _lacks_descriptions(terms: list[str], descriptions: list[str], genes: set[str]) -> bool:
-    """Read as descriptions, those genes would be lost. A regulator may describe its own targets."""
-    own = (about for term, about in zip(terms, descriptions, strict=True) if about not in term)
-    return len(set(own) & genes) > max(1, len(terms) // 4)
+    """Whether the descriptions are each term's first gene, which would be lost.
+
+    A regulator's name, a count or one filler word ("na", a fly gene too) is a true description.
+    """
+    suspect = [
+        about
+        for term, about in zip(terms, descriptions, strict=True)
+        if about in genes and about not in term and not about.isdigit()
+    ]
+    return len(set(suspect)) > 1 and 4 * len(suspect) > len(terms)

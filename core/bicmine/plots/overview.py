@@ -47,7 +47,7 @@ def overlaps(result: Result) -> Figure:
         image = square.imshow(
             shared, colormaps[shades], vmin=0, vmax=1, aspect="auto", interpolation="none"
         )
-        cax = style.box(figure, _LEFT + column * 0.55 * side, _TOP + side + 0.42, 0.45 * side, 0.07)
+        cax = style.box(figure, _LEFT + column * 0.58 * side, _TOP + side + 0.42, 0.42 * side, 0.07)
         key = figure.colorbar(image, cax=cax, orientation="horizontal", ticks=[0, 0.5, 1])
         key.set_label(f"Jaccard of {unit}", fontsize=SMALL)
         tidy(key.ax)
