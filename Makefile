@@ -1,14 +1,22 @@
 PYTHON ?= python3
 PORT ?= 8000
+TEST_PROCESSES ?= 2
 BIN := .venv/bin
 
-.PHONY: run test lint setup lock
+# The system programs that tests use, as command:Debian-package.
+PROGRAMS := pg_createcluster:postgresql redis-server:redis-server chromium:chromium g++:g++ \
+	ip:iproute2 curl:curl docker-compose:docker-compose
+missing = $(shell command -v $(word 1,$(1)) >/dev/null || echo $(word 2,$(1)))
+MISSING = $(strip $(foreach program,$(PROGRAMS),$(call missing,$(subst :, ,$(program)))))
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+.PHONY: run test lint setup programs lock
 
 run: setup
 	$(BIN)/bicmine serve --port $(PORT)
 
-test: lint
-	$(BIN)/pytest
+test: lint programs
+	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check
@@ -17,6 +25,11 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 setup: .venv/installed
+
+# If one cannot be installed, its tests skip with the reason; with CI=true they fail.
+programs:
+	-$(if $(MISSING),$(APT) update)
+	-$(foreach package,$(MISSING),$(APT) install -y --no-install-recommends $(package) >/dev/null;)
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \

@@ -55,6 +55,9 @@ class Settings(BaseSettings, Resources, Limits):
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="info adds a line for each request and each attempt at a job."
     )
+    heartbeat_file: Path | None = Field(
+        None, description="A file that a working worker or scheduler touches, for health checks."
+    )
     max_upload_bytes: int = Field(4 * 2**30, ge=1, description="The largest request with files.")
     max_queued_jobs: int = Field(100_000, ge=1, description="The jobs that a project may queue.")
     max_stored_bytes: int | None = Field(

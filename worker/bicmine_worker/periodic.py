@@ -20,6 +20,8 @@ def repeat(store: Store, duty: Duty, seconds: float, stop: threading.Event) -> t
                 with store.session() as session:
                     duty(session)
                     session.commit()
+                if store.settings.heartbeat_file:
+                    store.settings.heartbeat_file.touch()
             except Exception:
                 log.exception("%s failed, and will run again", duty.__name__)
             stop.wait(seconds)
