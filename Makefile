@@ -43,6 +43,7 @@ $(BIN)/uv:
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
+	$(BIN)/python -m compileall -q core store worker api cli
 	touch $@
 
 .venv/dev: requirements-dev.txt .venv/installed

@@ -31,16 +31,20 @@ def best_time(work, repeats=3):
     return min(times), outcome
 
 
+# A process starts with its parent's peak memory, so a small one of its own starts each command.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+
+
 def run_command(*arguments, **options):
     """The cost of a whole command, which must succeed. Its standard output is dropped."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - start, cpu_seconds, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-S", "-c", _STOPWATCH, *map(str, arguments)]
+    return Cost(*map(float, subprocess.check_output(command, **options).split()))
 
 
 def machine():

@@ -36,7 +36,7 @@ def readyz(request: Request) -> dict[str, str]:
     except SetupError as error:
         raise HTTPException(503, str(error)) from error
     except OSError as error:
-        raise HTTPException(503, f"cannot write to the data folder: {error.strerror}") from error
+        raise HTTPException(503, f"cannot write to the data folder: {error.strerror}") from None
     return {"status": "ready"}
 
 
