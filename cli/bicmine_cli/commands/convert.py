@@ -22,6 +22,7 @@ def convert(file: Path, out: Path, as_json: bool, reading: Reading) -> None:
     if out.exists() and out.samefile(file):
         raise click.UsageError("--out is the input file. Give another name")
     dataset = reading.read(file)
+    reading.limits.check_shape(*dataset.matrix.shape, False)  # a sparse matrix is written in full
     write_table(dataset.matrix, out)
     if as_json:
         click.echo(dataset.report.model_dump_json(indent=2))
@@ -33,8 +34,8 @@ def _summary(report: Report) -> Iterator[str]:
     from bicmine.readers.table import listed
 
     yield (
-        f"Read {report.n_genes:,} genes × {report.n_samples:,} samples as {report.format}, with "
-        f"values from {report.minimum:g} to {report.maximum:g} and {report.missing_cells:,} missing."
+        f"Read {report.n_genes:,} genes × {report.n_samples:,} samples as {report.format}. Values "
+        f"are from {report.minimum:g} to {report.maximum:g}; {report.missing_cells:,} are missing."
     )
     for kind, parts in (("Columns", report.columns_set_aside), ("Rows", report.rows_set_aside)):
         if parts:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bicmine.errors import InputError
+from bicmine.errors import InputError, LimitError
 from bicmine.readers.columns import NO_IDS, Columns, choose_columns, names_ids
 from bicmine.readers.dialects import Dialect
 from bicmine.readers.numbers import CellError, NumberReader, as_lines, is_number
@@ -20,6 +20,7 @@ from bicmine.readers.text import Line, Text
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w*)", re.IGNORECASE)
 _ENTRY = re.compile(rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^\s,]+)\s*(?:,|$)", re.ASCII)
+_MOST_COMMENTS = 100_000
 _NUMERIC = {"numeric", "real", "integer"}
 _LABEL_NAMES = {"class", "label", "target"}
 _COMMAS = Dialect(",", "'\"", "\\", b"%")
@@ -37,7 +38,7 @@ class _Attributes:
 
 def read_arff(text: Text, options: ReadOptions) -> Table:
     turned = not options.genes_in_rows
-    lines = (line for line in text.lines() if line[1].lstrip()[:1] not in b"%")
+    lines = _without_comments(text)
     attributes = _read_attributes(lines, text, turned)
     if (first := next(lines, None)) is None:
         raise InputError("the file has no rows after @data")
@@ -62,6 +63,16 @@ def read_arff(text: Text, options: ReadOptions) -> Table:
     for at, cells in rows.texts.items() if turned else ():
         add_annotation(table.sample_annotations, columns.label(at), cells)
     return table
+
+
+def _without_comments(text: Text) -> Iterator[Line]:
+    last = 0
+    for number, line in text.lines():
+        if line.lstrip()[:1] not in b"%":
+            last = number
+            yield number, line
+        elif number - last > _MOST_COMMENTS:
+            raise LimitError(f"{_MOST_COMMENTS:,} lines in a row are comments. Delete them")
 
 
 def _read_attributes(lines: Iterator[Line], text: Text, turned: bool) -> _Attributes:

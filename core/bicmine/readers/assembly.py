@@ -33,6 +33,7 @@ _NOT_GENES = {
     "N_noFeature",
     "N_ambiguous",
 }
+_MOST_LISTED = 50
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
@@ -74,7 +75,7 @@ def _ids(
 
 
 def _compact(values: Any) -> Any:
-    """A sparse array in its one stored form: no zeros kept, and a byte a value where that is exact."""
+    """A sparse array's one stored form: no zeros kept, and a byte a value where that is exact."""
     from scipy.sparse import csr_array
 
     values = csr_array(values)
@@ -88,19 +89,26 @@ def _compact(values: Any) -> Any:
 
 
 def _without_other_rows(matrix: Matrix, table: Table) -> Matrix:
-    """Counters of unassigned reads and a spreadsheet's last row of totals are not genes."""
+    """Counters of unassigned reads, and a spreadsheet's totals and footnotes, are not genes."""
     genes = matrix.genes
     others = {}
     if not _NOT_GENES.isdisjoint(genes):
         others = {at: "unassigned reads" for at, gene in enumerate(genes) if gene in _NOT_GENES}
     last = len(genes) - 1
-    while last > 1 and _TOTAL.fullmatch(genes[last]):
-        others[last] = "summary"
+    while last > 1 and (why := _footer(matrix, last)):
+        others[last] = why
         last -= 1
-    table.rows_set_aside += [SetAside(name=genes[at], reason=why) for at, why in others.items()][
-        :50
+    table.rows_set_aside += [
+        SetAside(name=genes[at][:100], reason=others[at]) for at in sorted(others)[:_MOST_LISTED]
     ]
     return _with_ids(_without(matrix, list(others)), table, "no id")
+
+
+def _footer(matrix: Matrix, row: int) -> str | None:
+    if _TOTAL.fullmatch(matrix.genes[row]):
+        return "summary"
+    is_prose = len(matrix.genes[row].split()) > 2
+    return "note" if is_prose and np.isnan(matrix.dense(slice(row, row + 1))).all() else None
 
 
 def _with_ids(matrix: Matrix, table: Table, reason: str) -> Matrix:

@@ -19,19 +19,25 @@ _THING = (
 )
 _ID_NAME = re.compile(
     rf"(({_THING})s?)?(ids?|names?|symbols?|identifier|accession)?|idref|[gu]id|index|barcode|"
-    r"unnamed0|indexlevel0|genesconditions"
+    r"unnamed0|indexlevel0|genesconditions|hybridizationref|compositeelementref"
 )
 _ANNOTATION_NAME = re.compile(
-    r"(gene|transcript|exon|tx|effective|eff|feature)?(length|width)(bp|kb)?|"
-    r"(entrez|ncbi|ensembl|tax|hgnc)(gene)?(ids?)?|(gene|probe|transcript)(ids?|names?|symbols?)|"
-    r"symbol|description|name|chr|chrom|chromosome(name)?|seqnames?|strand|"
+    r"(gene|transcript|exon|exonic|tx|cds|protein|effective|eff|feature|merged|union|total)?"
+    r"(length|len|width)(in)?(bp|kb|nt)?|(gene|transcript)size|basepairs|.*entrez.*|locuslink(id)?|"
+    r"(ncbi|ensembl|tax|hgnc|mgi|omim|unigene)(gene)?(ids?)?|[ug]?id|index|genes?|"
+    r"(gene|probe|probeset|transcript|feature|protein|locus|row)(ids?|names?|symbols?|number)|"
+    r"symbol|description|name|chr|chrom|chromosome(name)?|seqnames?|strand|position|"
     r"(gene|tx|chrom)(start|end)(bp)?|(start|end)(position|pos|bp)|gc(content|percent)|"
-    r"gweight|gorder|gid|"
+    r"gweight|gorder|"
     r"basemean|log2?(fc|foldchange)|lfcse|logcpm|aveexpr|p(val|value|adj)|adjpval|qvalue|fdr"
 )
-_POSITION_NAMES = {"start", "end", "stop"}  # samples too can be named so
+_CHROMOSOME_NAME = re.compile(r"chr|chrom|chromosome(name)?|seqnames?")
+_POSITION_NAMES = {"start", "end", "stop"}  # a sample too can have one of these names
+_INDEX_NAMES = {"", "unnamed0", "index", "x", "no", "row"}
+_TRAIT_NAMES = {"age", "class", "label", "batch", "group", "replicate", "time", "sex"}
+_FAILED_NUMBER = re.compile(r"#[A-Z/0]+[?!]|[<>≤≥~] ?[-\d.,]+|[-\d.,]+ ?%")
 _SUMMARY_NAMES = {"total", "grandtotal", "sum", "rowsum", "mean", "average"}
-_WITNESSES = 12
+_WITNESSES = 3
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,11 @@ def simplified(name: str) -> str:
 def names_ids(name: str) -> bool:
     """Whether a heading, such as "Gene ID" or none at all, is one that a column of ids has."""
     return bool(_ID_NAME.fullmatch(simplified(name)))
+
+
+def names_trait(name: str) -> bool:
+    """Whether a name among genes is that of a fact about samples. In capitals it may be a gene."""
+    return name.lower() in _TRAIT_NAMES and not name.isupper()
 
 
 def locate(reference: str, names: list[str], option: str) -> list[int]:
@@ -93,7 +104,9 @@ def choose_columns(
     else:
         id_at = _find_ids(names, rows, ignored | kept)
     if annotation is None:
-        reasons = _find_annotation(names, rows, options, ignored | {id_at})
+        before_ids = (at for at in range(id_at or 0) if _cells(rows[:1], at))
+        reasons = {at: "row numbers" for at in before_ids if simplified(names[at]) in _INDEX_NAMES}
+        reasons |= _find_annotation(names, rows, options, ignored | {id_at})
     else:
         reasons = dict.fromkeys(annotation, "annotation")
     reasons = {at: why for at, why in reasons.items() if at not in kept}
@@ -112,6 +125,17 @@ def _cells(rows: list[list[str]], at: int) -> list[str]:
     return [row[at] for row in rows if at < len(row) and not is_missing(row[at])]
 
 
+def _is_text(cells: list[str]) -> bool:
+    """A few numbers can lie among words: Excel turns some gene symbols into serial dates."""
+    words = [c for c in cells if not is_number(c) and not _FAILED_NUMBER.fullmatch(c)]
+    is_mostly_words = 3 * len(words) > 2 * len(cells) and 2 * len(set(words)) > len(words)
+    return bool(words) and (is_mostly_words or not any(map(is_number, cells)))
+
+
+def _are_ids(cells: list[str]) -> bool:
+    return _is_text(cells) and 2 * len(set(cells)) > len(cells)
+
+
 def _find_ids(names: list[str], rows: list[list[str]], taken: set[int]) -> int | None:
     free = (at for at in range(len(names)) if at not in taken)
     filled = (at for at in free if names[at] or any(at < len(row) and row[at] for row in rows))
@@ -119,29 +143,40 @@ def _find_ids(names: list[str], rows: list[list[str]], taken: set[int]) -> int |
     if first is None or second is None:
         return first
     cells, next_cells = _cells(rows, first), _cells(rows, second)
+    later = (at for at in range(second, len(names)) if at not in taken and names[at])
+    named = (at for at in later if names_ids(names[at]) and _are_ids(_cells(rows, at)))
+    if _CHROMOSOME_NAME.fullmatch(simplified(names[first])):
+        return next(named, first)
     if not cells or not all(map(is_number, cells)):
         is_tree_node = names[first] == "GID" and cells and cells[0].startswith("GENE")
         return second if is_tree_node else first
     counts_rows = cells in ([str(n) for n in range(s, s + len(cells))] for s in (0, 1))
     next_is_text = bool(next_cells) and not any(map(is_number, next_cells))
-    if simplified(names[first]) in ("", "unnamed0", "index", "x", "no", "row") and (
+    if simplified(names[first]) in _INDEX_NAMES and (
         next_is_text or (counts_rows and names[second] and names_ids(names[second]))
     ):
         return second
-    return first if _holds_numeric_ids(names, first, second, cells) or next_is_text else None
+    if next_is_text or (names[first] and names_ids(names[first])):
+        return first
+    if (at := next(named, None)) is not None:
+        return at
+    return first if _holds_numeric_ids(names, first, second, cells, next_cells) else None
 
 
-def _holds_numeric_ids(names: list[str], first: int, second: int, cells: list[str]) -> bool:
-    if names[first] and names_ids(names[first]):
-        return True
-    distinct_whole = all(map(str.isdigit, cells)) and len(set(cells)) >= 0.9 * len(cells)
+def _holds_numeric_ids(
+    names: list[str], first: int, second: int, cells: list[str], next_cells: list[str]
+) -> bool:
+    distinct_whole = all(map(str.isdecimal, cells)) and len(set(cells)) >= 0.9 * len(cells)
+    in_order = distinct_whole and cells == sorted(cells, key=float)
     if not any(names):
-        return distinct_whole and len(cells) > 2 and cells == sorted(cells, key=float)
+        return in_order and len(cells) > 2
     if not names[first]:
         return True
     if re.sub(r"\d+", "", names[first]) == re.sub(r"\d+", "", names[second]):
         return False
-    if distinct_whole and (re.search(r"(?i)id$", names[first]) or len(cells) >= 50):
+    is_named = re.search(r"ID$|[\W_][Ii]d$|(?i:entrez)", names[first])
+    stands_out = len(cells) >= 50 and (in_order or not all(map(str.isdecimal, next_cells)))
+    if distinct_whole and (is_named or stands_out):
         return True
     raise InputError(
         "the first column holds numbers, which may be ids or values. Set id_column to 1 if they "
@@ -160,22 +195,18 @@ def _find_annotation(
         if at in taken:
             continue
         present = (row[at] for row in rows if at < len(row) and not is_missing(row[at]))
-        if not any(map(is_number, islice(present, _WITNESSES))):
-            cells = [cell for cell in _cells(rows, at) if cell.lower() not in missing]
-            if cells and not any(map(is_number, cells)):
-                reasons[at] = "text"
+        if all(map(is_number, islice(present, _WITNESSES))):
+            continue
+        if _is_text([cell for cell in _cells(rows, at) if cell.lower() not in missing]):
+            reasons[at] = "text"
     simple = [simplified(name) for name in names]
     if options.samples_in_rows:
-        known = {"age", "class", "label", "batch", "group", "replicate", "time", "sex"}
-        named = [
-            at for at, name in enumerate(names) if name.lower() in known and not name.isupper()
-        ]
-        return dict.fromkeys(named, "annotation") | reasons
+        return {at: "annotation" for at, name in enumerate(names) if names_trait(name)} | reasons
     for at, name in enumerate(simple):
         if _ANNOTATION_NAME.fullmatch(name):
             reasons.setdefault(at, "annotation")
     for at in range(len(names) - 1):
-        if {simple[at], simple[at + 1]} <= _POSITION_NAMES and reasons:
+        if {simple[at], simple[at + 1]} <= _POSITION_NAMES:
             reasons = {at: "annotation", at + 1: "annotation"} | reasons
     at = len(names) - 1
     while at > 2 and simple[at] in _SUMMARY_NAMES:

@@ -14,6 +14,8 @@ Row = tuple[int, list[str]]
 
 SEPARATORS = {"tsv": "\t", "semicolon": ";", "csv": ",", "pipes": "|", "spaces": " "}
 
+# Its cells hold long lists of numbers between semicolons.
+_FEATURE_COUNTS_CSV = re.compile(rb'[",]*Geneid"?,"?Chr')
 _HEAD_LINES = 1000
 _HEAD_BYTES = 1 << 17
 _FEWEST_HEAD_LINES = 20
@@ -38,7 +40,7 @@ class Dialect:
         text = line.decode()
         if self.separator == " ":
             text = text.replace("\t", " ").strip()
-        if quotes := [quote for quote in self.quotes if quote in text]:
+        if ('"' in text or "'" in text) and (quotes := [q for q in self.quotes if q in text]):
             for strict in (True, False):
                 # Blanks after a closing quote are common, and only they are forgiven.
                 tidy = text if strict else re.sub(rf"(?<={quotes[0]}) +(?=[\t,;|]|$)", "", text)
@@ -48,7 +50,7 @@ class Dialect:
                     continue
         if self.separator == " ":
             return [cell for cell in text.split(" ") if cell]
-        return [cell.strip() for cell in text.split(self.separator)]
+        return list(map(str.strip, text.split(self.separator)))
 
     def _split_quoted(self, text: str, quote: str) -> list[str]:
         rows = csv.reader(
@@ -103,6 +105,8 @@ def head_rows(lines: Iterable[Line], dialect: Dialect) -> list[Row]:
 def find_dialect(lines: Iterable[Line], *, numeric: bool = True) -> Dialect:
     """The separator that most lines hold; among several, the one that yields the most numbers."""
     sample = [line[:2000] for _, line in head(lines) if line.strip() and line[:1] not in b"#!"]
+    if sample and _FEATURE_COUNTS_CSV.match(sample[0]):
+        return Dialect(",")
     sample = [line.decode(errors="ignore").encode() for line in sample[-30:]]
     best, most = Dialect("\t"), -1
     for dialect in map(Dialect, SEPARATORS.values()):

@@ -81,6 +81,7 @@ def _with_all_digits(shown: Any, exact: Any) -> Any:
 def _check_extent(source: Source) -> None:
     """One stray cell in a far corner makes a small file a vast sheet."""
     with source.open() as stream, zipfile.ZipFile(stream) as book:
+        source.limits.check_bytes(sum(member.file_size for member in book.infolist()))
         for member in book.infolist():
             if member.flag_bits & 1:
                 raise InputError(f"{source.name} is encrypted. Save it without a password")

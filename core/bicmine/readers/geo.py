@@ -37,7 +37,7 @@ def read_series_matrix(text: Text, options: ReadOptions) -> Table:
     table = _read_table(text, start, options, "ID_REF")
     table.format = "series_matrix"
     dialect = _dialect(text, start)
-    rows = [(n, dialect.split(line)) for n, line in preamble if b"!Sample_" in line[:9]]
+    rows = [(n, dialect.split(line)) for n, line in preamble if b"!Sample_" in line[:12]]
     if not table.samples_in_rows:
         table.sample_annotations = _characteristics(rows, table.columns or [])
     return table
@@ -51,7 +51,7 @@ def _preamble(text: Text, if_no_table: str) -> tuple[list[Line], int]:
             if mark[1] in (b"platform", b"sample"):
                 raise InputError(_FAMILY, line=number)
             return lines, number + 1
-        if line.lstrip(b'"').startswith((b"!Sample_", b"!subset_", b"^SUBSET", b"#GSM")):
+        if line.lstrip(b' "').startswith((b"!Sample_", b"!subset_", b"^SUBSET", b"#GSM")):
             lines.append((number, line))
         if number > 20 * text.source.limits.max_samples + 10_000:
             break

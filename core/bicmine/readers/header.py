@@ -10,6 +10,7 @@ from bicmine.readers.numbers import is_missing, is_number, is_word
 from bicmine.readers.options import ReadOptions
 
 _MOST_TITLES = 200
+_SERIES = re.compile(r"(time|timepoint|hours?|days?|minutes|dose|concentration)\b.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _guess_line(rows: list[Row], plain: list[Row], used: int, filled: int) -> in
         if not (is_only_words or _names_its_ids(row[1]) or len(trimmed(row[1])) == 1):
             break
         run.append(row)
-    line, cells = max(run, key=lambda row: _rank(row[1], used))
+    line, cells = max(run, key=lambda row: _rank(row[1], used, row is run[-1]))
     below = [row[1] for row in plain if row[0] > line]
     verdict = _is_header(cells, below)
     if verdict:
@@ -87,12 +88,14 @@ def _names_its_ids(cells: list[str]) -> bool:
     return bool(cells[0]) and cells[0][-1].isalnum() and names_ids(cells[0])
 
 
-def _rank(cells: list[str], used: int) -> tuple[bool, bool, bool, bool]:
+def _rank(row: list[str], used: int, is_lowest: bool) -> tuple[bool, ...]:
     """How much a row is like a header."""
-    cells = trimmed(cells)
+    cells = trimmed(row)
     names = [cell for cell in cells[1:] if cell]
+    distinct = len(set(names)) == len(names)
     wide = len(cells) >= used
-    return wide, wide and len(set(names)) == len(names), _names_its_ids(cells), not cells[0]
+    as_r_writes = is_lowest and len(row) == len(cells) == used - 1 and distinct
+    return wide and _names_its_ids(cells), as_r_writes, wide, wide and distinct, not cells[0]
 
 
 def _is_header(cells: list[str], below: list[list[str]]) -> bool | None:
@@ -100,30 +103,46 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool | None:
     cells = trimmed(cells)
     if not below or len(cells) == usual_width([(0, trimmed(row)) for row in below]) - 1:
         return True
+    below = below[:20]
     numeric = [
-        at
-        for at in range(1, len(cells))
-        if any(is_number(row[at]) for row in below[:20] if at < len(row))
+        at for at in range(1, len(cells)) if any(is_number(r[at]) for r in below if at < len(r))
     ]
     names = [cells[at] for at in numeric]
-    corner = next(cell for at, cell in enumerate(cells) if cell or any(r[at] for r in below[:1]))
-    if not numeric or names_ids(corner) or 2 * sum(map(is_word, names)) >= len(names):
+    corner = next(c for at, c in enumerate(cells) if c or any(below[0][at : at + 1]))
+    if not numeric or names_ids(corner) or _SERIES.fullmatch(corner):
         return True
-    if len(set(names)) < len(names) or any(map(is_missing, names)):
+    if 2 * sum(map(is_word, names)) >= len(names) or any(re.fullmatch(r"0\d+", n) for n in names):
+        return True
+    is_like_the_next = _shape(corner) in {_shape(row[0]) for row in below} and "0" in _shape(corner)
+    if any(map(is_missing, names)) or (is_like_the_next and not is_number(corner)):
         return False
-    if any(re.fullmatch(r"0\d+", name) for name in names):
+    values = [row[at] for row in below for at in numeric if at < len(row)]
+    whole = all(map(str.isdecimal, names))
+    whole_over_fractions = whole and 2 * sum(map(str.isdecimal, values)) < sum(
+        map(is_number, values)
+    )
+    if len(set(names)) < len(names):
+        return None if whole_over_fractions and "0" not in names else False
+    if whole_over_fractions or (len(names) >= 6 and _rises(names)):
         return True
-    whole = all(name.isdigit() and name.isascii() for name in names)
-    values = [row[at] for row in below[:20] for at in numeric if at < len(row)]
-    if whole and 2 * sum(map(str.isdigit, values)) < sum(map(is_number, values)):
+    if any(map(is_word, names)) and not is_like_the_next:
         return True
-    if whole and len(names) >= 6 and names == sorted(names, key=float):
-        return True
-    shapes = {re.sub(r"\d+", "0", row[0]) for row in below[:20]}
-    if any(map(is_word, names)) and re.sub(r"\d+", "0", corner) not in shapes:
-        return True
-    is_like_the_next = re.sub(r"\d+", "0", corner) in shapes and re.search(r"\d", corner)
-    return False if is_like_the_next or (not whole and len(names) >= 3) else None
+    return (
+        False if is_like_the_next or (not whole and len(names) > 2 and not _rises(names)) else None
+    )
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
+
+
+def _rises(cells: list[str]) -> bool:
+    """As the times or doses of a series do."""
+    try:
+        numbers = [float(cell.replace(",", ".")) for cell in cells]
+    except ValueError:
+        return False
+    return numbers == sorted(numbers)
 
 
 def _names(cells: list[str], line: int, body: list[Row], options: ReadOptions) -> list[str]:

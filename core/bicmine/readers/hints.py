@@ -20,6 +20,7 @@ _DATE = re.compile(
 _SAMPLE_ID = re.compile(r"GSM\d|TCGA-|[SED]RR\d|GTEX-|[ACGT]{12}|(?i:sample|patient|subject)")
 _GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d|FBgn|ILMN_|AT\dG\d|Y[A-P][LR]\d{3}|.*_at$|(?i:gene)")
 _PROBE_ID = re.compile(r".*_(at|st)$|ILMN_\d|A_\d\d_P\d")
+_NO_COLUMNS = {"h5ad", "mtx", "10x", "array"}  # to ignore by name
 _OTHER_SAMPLES = 3  # that BScore needs, outside a bicluster
 _HIGHEST_LOGARITHM = 100
 
@@ -32,7 +33,7 @@ def find_hints(
         *_on_orientation(matrix, report, turned),
         *_on_ids(matrix, report),
         *_on_scale(report, values),
-        *_on_samples(matrix, report, values),
+        *_on_samples(matrix, report, values, not turned and report.format not in _NO_COLUMNS),
     ]
 
 
@@ -42,6 +43,9 @@ def _mostly(pattern: re.Pattern[str], ids: list[str]) -> bool:
 
 
 def _on_orientation(matrix: Matrix, report: Report, turned: bool) -> Iterator[Hint]:
+    if report.n_samples == 1 and 2 * report.repeated_genes >= report.n_genes:
+        message = "This looks like a long table. Reshape it to have a column for each sample."
+        yield Hint(code="looks_long", message=message)
     if _mostly(_SAMPLE_ID, matrix.samples) or _mostly(_GENE_ID, matrix.genes):
         return
     if _mostly(_SAMPLE_ID, matrix.genes) or _mostly(_GENE_ID, matrix.samples):
@@ -118,7 +122,9 @@ def _on_scale(report: Report, values: NDArray[np.float64]) -> Iterator[Hint]:
         )
 
 
-def _on_samples(matrix: Matrix, report: Report, values: NDArray[np.float64]) -> Iterator[Hint]:
+def _on_samples(
+    matrix: Matrix, report: Report, values: NDArray[np.float64], are_columns: bool
+) -> Iterator[Hint]:
     needed = CcsParameters.model_fields["min_samples"].default + _OTHER_SAMPLES
     if report.n_samples < needed and not report.binary:
         fewer = max(3, report.n_samples // 2)
@@ -133,7 +139,8 @@ def _on_samples(matrix: Matrix, report: Report, values: NDArray[np.float64]) -> 
         gaps = np.isnan(matrix.values)
         if empty := [matrix.samples[at] for at in np.flatnonzero(gaps.all(axis=0))]:
             message = f"Some samples have no values: {listed(empty)}."
-            yield Hint(code="empty_samples", message=message, options={"ignore_columns": empty})
+            options = {"ignore_columns": empty} if are_columns else {}
+            yield Hint(code="empty_samples", message=message, options=options)
         allowed = Preparation.model_fields["max_missing"].default
         lost = np.count_nonzero(np.count_nonzero(gaps, axis=1) > allowed * report.n_samples)
         if lost > 0.1 * report.n_genes:
@@ -143,7 +150,7 @@ def _on_samples(matrix: Matrix, report: Report, values: NDArray[np.float64]) -> 
                 "a job drops them unless max_missing is raised.",
                 parameters={"max_missing": 0.5},
             )
-    if odd := [matrix.samples[at] for at in _unlike_the_others(values)]:
+    if are_columns and (odd := [matrix.samples[at] for at in _unlike_the_others(values)]):
         yield Hint(
             code="may_be_annotation",
             message=f"The values of {listed(odd)} are unlike those of the other samples, and may "

@@ -1,5 +1,6 @@
 """Tables of text in which known ids are looked up: sample sheets and probe tables."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -46,6 +47,7 @@ def read_lookup(texts: list[Text], ids: Collection[str], whose: str) -> Lookup:
     rows = _rows(text, dialect)
     if not rows:
         raise InputError(f"{text.source.name} is empty")
+    _respell(rows, known)
     key, n_found = _key_column(rows, known)
     across = max(rows[:20], key=lambda row: len(known.intersection(row[1])))
     if len(known.intersection(across[1])) > max(n_found, 1):
@@ -85,6 +87,20 @@ def _rows(text: Text, dialect: Dialect) -> list[Row]:
         if any(cells):
             rows.append((number, cells))
     return rows
+
+
+def _respell(rows: list[Row], known: set[str]) -> None:
+    """An id that only looks like a known one, by a no-break space or a split accent, becomes it."""
+    looks = Counter(map(_look, known))
+    by_look = {_look(name): name for name in known if looks[_look(name)] == 1}
+    all_ascii = all(map(str.isascii, known))
+    for _, cells in rows:
+        if not (all_ascii and "".join(cells).isascii()):
+            cells[:] = [cell if cell in known else by_look.get(_look(cell), cell) for cell in cells]
+
+
+def _look(name: str) -> str:
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ")
 
 
 def _key_column(rows: list[Row], known: set[str]) -> tuple[int, int]:

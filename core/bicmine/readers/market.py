@@ -20,6 +20,7 @@ BANNER = re.compile(rb"\s*%%?MatrixMarket", re.IGNORECASE)
 
 _FEATURE_COLUMNS = ["id", "name", "type"]
 _EXPRESSION = "Gene Expression"
+_MOST_BYTES_PER_ENTRY = 100
 _ENTRY_BYTES = b"0123456789+-.eE \t\nnaNAifIF"
 
 
@@ -36,6 +37,7 @@ def read_market(text: Text, options: ReadOptions) -> Table:
         text.source.limits.check_shape(n_rows, n_columns, options.samples_in_rows, entries)
         if field == "complex":
             raise InputError("the values are complex numbers, which cannot be searched", line=1)
+        _check_length(text, size[0], entries)
         content = _content(text, heading, size[0], field)
         if content.count(b"\n") < entries // 2:
             raise ValueError(f"it has fewer than the {entries:,} entries that it promises")
@@ -56,6 +58,17 @@ def read_market(text: Text, options: ReadOptions) -> Table:
     return Table("mtx", values, None, None, options.samples_in_rows, encoding=text.encoding)
 
 
+def _check_length(text: Text, size_line: int, entries: int) -> None:
+    """A file far longer than its size line says is not taken into memory."""
+    room = _MOST_BYTES_PER_ENTRY * entries + (1 << 20)
+    for block in text.blocks():
+        if (room := room - len(block)) < 0:
+            raise InputError(
+                f"this line promises {entries:,} entries, but far more follow. Write it again",
+                line=size_line,
+            )
+
+
 def _content(text: Text, heading: bytes, size_line: int, field: str) -> bytes:
     """The file with the same line numbers. scipy would read 1,5 as 1, and 1.5 too if `integer`."""
     banner, size = heading.splitlines(keepends=True)
@@ -74,9 +87,9 @@ def read_10x(matrix: Source, files: list[Source], options: ReadOptions) -> Table
     features = _list(beside, matrix, "features|genes|peaks", options)
     barcodes = [row[0] for row in _list(beside, matrix, "barcodes|cells|samples", options)]
     shape = table.values.shape
-    table.samples_in_rows = shape[0] != shape[1] and shape == (len(barcodes), len(features))
-    if table.samples_in_rows:
-        table.values, table.samples_in_rows = table.values.T, False
+    table.samples_in_rows = False
+    if shape[0] != shape[1] and shape == (len(barcodes), len(features)):
+        table.values = table.values.T
     elif shape != (len(features), len(barcodes)):
         raise InputError(
             f"the matrix is {shape[0]:,} × {shape[1]:,}, but there are {len(features):,} features "
@@ -107,7 +120,11 @@ def read_10x(matrix: Source, files: list[Source], options: ReadOptions) -> Table
 
 def _list(files: list[Source], matrix: Source, kind: str, options: ReadOptions) -> list[list[str]]:
     others = [file for file in files if file is not matrix]
-    found = [file for file in others if re.search(kind, PurePosixPath(file.name).name.lower())]
+    by_word = (
+        [file for file in others if word in PurePosixPath(file.name).name.lower()]
+        for word in kind.split("|")
+    )
+    found = next(filter(None, by_word), [])
     if len(found) != 1:
         raise InputError(
             f"a 10x folder needs one {kind.partition('|')[0]}.tsv beside {matrix.name}, but it "

@@ -5,6 +5,7 @@ one. They are parsed in bulk; only those that are not plain finite numbers are l
 """
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
@@ -20,14 +21,12 @@ from bicmine.report import Hint
 MISSING = frozenset(
     ["", "na", "n/a", "#n/a", "#na", "<na>", "nan", "-nan", "null", "none", "?", ".", "\\n"]
 )
-
 _TRUTH = {"true": 1.0, "false": 0.0}
 _INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _MARKED_CELL = re.compile(rb"^[^\n.,]*[.,].*", re.MULTILINE)
 _WHOLE_CELL = re.compile(rb"^ *-?([1-9]\d*) *$", re.MULTILINE)
 _WITNESSES = 2000
-_POLARS_BYTES = 1 << 21  # less is parsed by Python sooner than polars is imported
 
 
 def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -81,7 +80,8 @@ class NumberReader:
 
     def __init__(self, options: ReadOptions, comma_is_usual: bool = False) -> None:
         self.hints: list[Hint] = []
-        self._decimal = None if options.decimal == "auto" else options.decimal
+        self.missing_words_met: set[str] = set()
+        self.decimal = None if options.decimal == "auto" else options.decimal
         self._comma_is_usual = comma_is_usual
         self._missing = MISSING | {word.strip().lower() for word in options.missing_values}
         self._sentinels = [float(w) for w in self._missing if re.fullmatch(r"-?\d+(\.\d+)?", w)]
@@ -90,11 +90,15 @@ class NumberReader:
         """Each cell is ended by a line feed. A missing one gives NaN."""
         values = _single_digits(cells)
         if values is None:
-            if self._decimal is None and (b"." in cells or b"," in cells):
-                self._decimal = self._find_decimal_mark(cells)
-            values = _plain(cells.translate(_SWAP_MARKS) if self._decimal == "comma" else cells)
+            if self.decimal is None and (b"." in cells or b"," in cells):
+                self.decimal = self._find_decimal_mark(cells)
+            values = _plain(cells.translate(_SWAP_MARKS) if self.decimal == "comma" else cells)
             if len(others := np.flatnonzero(~np.isfinite(values))):
                 values[others] = self._read_singly(cells, others)
+        return self.without_sentinels(values)
+
+    def without_sentinels(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """A number such as -999 can be among the missing values."""
         if self._sentinels:
             values[np.isin(values, self._sentinels)] = nan
         return values
@@ -113,10 +117,11 @@ class NumberReader:
 
     def _meaning(self, cell: str) -> float:
         if cell.lower() in self._missing:
+            self.missing_words_met.add(cell)
             return nan
         if cell.lower() in _TRUTH:
             return _TRUTH[cell.lower()]
-        decimal = self._decimal or "point"
+        decimal = self.decimal or "point"
         spelt = _SPELLINGS[decimal].fullmatch(cell)
         if spelt and isfinite(value := float(cell.translate(_TO_PYTHON[decimal]))):
             return value
@@ -189,9 +194,14 @@ def _single_digits(cells: bytes) -> NDArray[np.float64] | None:
     return digits.astype(np.float64) if digits.max() <= 9 else None
 
 
+def is_worth_polars(text: bytes) -> bool:
+    """Python parses two megabytes sooner than it imports polars."""
+    return len(text) >= (1 << 17 if "polars" in sys.modules else 1 << 21)
+
+
 def _plain(cells: bytes) -> NDArray[np.float64]:
     """Plain decimal numbers, and NaN for anything else."""
-    if len(cells) >= _POLARS_BYTES:
+    if is_worth_polars(cells):
         import polars as pl
 
         frame = pl.read_csv(

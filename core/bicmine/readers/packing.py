@@ -29,6 +29,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _MOST_LAYERS = 2  # browsers sometimes gzip a download that is gzipped already
 _MOST_MEMBERS = 1000
+_LONGEST_WORD = 4096
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -64,9 +65,16 @@ class Source:
             return stream.read(size)
 
     def chunks(self) -> Iterator[bytes]:
+        """Pieces that do not end within a character of UTF-8."""
         size = 0
         with self.open() as stream:
             while chunk := stream.read(CHUNK_BYTES):
+                end = chunk[-1:]
+                while (
+                    not end[-1:].isascii() and len(end) < _LONGEST_WORD and (more := stream.read(4))
+                ):
+                    end += more
+                chunk += end[1:]
                 size += len(chunk)
                 self.limits.check_bytes(size)
                 yield chunk

@@ -1,22 +1,24 @@
 """The body of a delimited table, from lines to an array, a few megabytes at a time."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bicmine.errors import InputError, LimitError
+from bicmine.errors import InputError
+from bicmine.readers.bulk import Batch, read_ordinary
 from bicmine.readers.columns import Columns
 from bicmine.readers.dialects import Dialect, trimmed
-from bicmine.readers.numbers import CellError, NumberReader, as_lines
+from bicmine.readers.numbers import CellError, NumberReader, as_lines, is_word
 from bicmine.readers.packing import CHUNK_BYTES
 from bicmine.readers.text import Line, Text
 
 _OTHER_LINES = 100  # comments and the like, which a count of lines takes for rows
 _EXCERPT_CELLS = 8
+_FIRST_BATCH_BYTES = 1 << 16  # it shows how cells are spelt, so that the others can go in bulk
 
 
 @dataclass
@@ -37,8 +39,6 @@ def count_rows(text: Text, start: int, n_columns: int, samples_in_rows: bool) ->
         lines += int(np.count_nonzero(ends))
         filled += int(np.count_nonzero(ends[1:] > ends[:-1]))
         limits.check_shape(max(0, filled - start - _OTHER_LINES), n_columns, samples_in_rows)
-        if lines - filled > 2 * max(limits.max_genes, 1 << 20):
-            raise LimitError("the file has millions of empty lines. Delete them")
     return min(filled, lines - start + 1)
 
 
@@ -52,36 +52,29 @@ def read_rows(
 ) -> Rows:
     rows = Rows(np.empty((most_rows, len(columns.values))), texts={at: [] for at in text_columns})
     splitter = _Splitter(dialect, columns)
-    batch: list[Line] = []
-    cells: list[bytes] = []
-    size = 0
-
-    def parse_batch() -> None:
-        try:
-            values = numbers.read(b"".join(cells))
-        except CellError as error:
-            row, column = divmod(error.position, len(columns.values))
-            raise splitter.error(error.reason, batch[row], columns.values[column]) from None
-        end = len(rows.lines)
-        rows.values[end - len(batch) : end] = values.reshape(len(batch), len(columns.values))
-        batch.clear()
-        cells.clear()
-
-    for line in lines:
-        if parts := splitter.split(line):
-            texts, values = parts
-            for at, column in rows.texts.items():
-                column.append(texts[at])
-            rows.lines.append(line[0])
-            batch.append(line)
-            cells.append(values)
-            size += len(line[1])
-            if size >= CHUNK_BYTES:
-                parse_batch()
-                size = 0
-    parse_batch()
+    for batch in _batches(lines):
+        parsed = read_ordinary([line for _, line in batch], dialect, columns, numbers)
+        if parsed is None:
+            batch, parsed = splitter.read(batch, numbers)
+        texts, values = parsed
+        rows.values[len(rows.lines) : len(rows.lines) + len(batch)] = values
+        rows.lines += [number for number, _ in batch]
+        for at, column in rows.texts.items():
+            column += [cells[at] for cells in texts]
     rows.values = rows.values[: len(rows.lines)]
     return rows
+
+
+def _batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    batch, room = [], _FIRST_BATCH_BYTES
+    for line in lines:
+        batch.append(line)
+        room -= len(line[1])
+        if room <= 0:
+            yield batch
+            batch, room = [], CHUNK_BYTES
+    if batch:
+        yield batch
 
 
 class _Splitter:
@@ -103,7 +96,19 @@ class _Splitter:
         self._side_by_side = self._before + len(columns.values) + self._after == self._width
         self._pick = itemgetter(*columns.values, 0)
 
-    def split(self, line: Line) -> tuple[list[str], bytes] | None:
+    def read(self, lines: list[Line], numbers: NumberReader) -> tuple[list[Line], Batch]:
+        """The lines that are rows, and what they hold."""
+        rows = [(line, *parts) for line in lines if (parts := self._split(line))]
+        positions = self._columns.values
+        try:
+            values = numbers.read(b"".join(row[2] for row in rows))
+        except CellError as error:
+            row, column = divmod(error.position, len(positions))
+            raise self._error(error.reason, rows[row][0], positions[column]) from None
+        texts = [row[1] for row in rows]
+        return [row[0] for row in rows], (texts, values.reshape(len(rows), len(positions)))
+
+    def _split(self, line: Line) -> tuple[list[str], bytes] | None:
         """None for an empty row or a comment."""
         if not line[1].strip(self._blanks):
             return None
@@ -123,7 +128,7 @@ class _Splitter:
         """An id can start as a comment does: Excel leaves #NAME? and #N/A."""
         first = self._pick(cells)[:-1] if fits and self._columns.id == 0 else ()
         is_excel_error = re.fullmatch(r"#[A-Z/0]+[?!]?", cells[0]) and len(cells) > 1
-        return bool(is_excel_error or any(re.fullmatch(r"[-+.,\deE]+", cell) for cell in first))
+        return bool(is_excel_error or any(cell and not is_word(cell) for cell in first))
 
     def _cut(self, line: bytes) -> tuple[list[str], bytes] | None:
         separator = self._separator
@@ -152,13 +157,13 @@ class _Splitter:
 
     def _ragged(self, line: Line, cells: list[str]) -> InputError:
         if len(cells) < self._width:
-            return self.error(
+            return self._error(
                 f"the row ends here, with {len(cells):,} cells of {self._width:,}. If the file "
                 "was cut off, copy it again; else fill the row, with NA for a missing value",
                 line,
                 len(cells),
             )
-        return self.error(
+        return self._error(
             f"the row goes on past this last column, with {len(trimmed(cells)):,} cells for "
             f"{self._width:,}. Delete what is extra, or put quotes around a cell that holds the "
             "separator",
@@ -166,7 +171,7 @@ class _Splitter:
             self._width - 1,
         )
 
-    def error(self, reason: str, line: Line, at: int) -> InputError:
+    def _error(self, reason: str, line: Line, at: int) -> InputError:
         cells = self._dialect.split(line[1])
         start = max(0, at - _EXCERPT_CELLS // 2)
         shown = sorted({self._columns.id or 0, *range(start, start + _EXCERPT_CELLS)})

@@ -18,6 +18,8 @@ _MOST_CODES = 6
 _GROUPING = re.compile(
     r"class|label|group|batch|cluster|louvain|leiden|plate|lane|patient|subject|donor|id$", re.I
 )
+# Among numbers these are missing values; among words they are answers.
+_UNKNOWN = re.compile(r"-+|#[A-Z/0]+[?!]|n\.?d\.?|unknown|missing|\[?not [a-z]+\]?", re.I)
 _CLS_START = re.compile(rb"\s*(\d+[\s,;]+\d+[\s,;]+1[\s,;]*\n[\s\"]*#|#numeric)")
 
 
@@ -73,6 +75,7 @@ def from_annotations(annotations: Annotations, comma_is_usual: bool = False) -> 
 
 
 def _measurements(name: str, cells: list[str], comma_is_usual: bool) -> list[float | None] | None:
+    cells = ["" if _UNKNOWN.fullmatch(cell) else cell for cell in cells]
     distinct = {cell for cell in cells if not is_missing(cell)}
     if not distinct or not all(is_number(c) and not re.match(r"0\d|[a-zA-Z]", c) for c in distinct):
         return None

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from bicmine.errors import InputError, LimitError
 from bicmine.readers.options import Limits
 from bicmine.readers.packing import Source, only_file, unpack
 
 Line = tuple[int, bytes]
 
-# In order of preference. Ids hold too few letters to tell one 8-bit code page from another.
-_ENCODINGS = ["utf_32", "utf_16", "utf_8", "utf_16_le", "utf_16_be", "cp1252"]
+# Ids hold too few letters to tell one 8-bit code page from another.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_MOST_EMPTY_LINES = 1 << 22
 _KEPT_CHUNKS = 12
 _LONGEST_LINE = 1 << 26
 
@@ -64,9 +67,6 @@ class Text:
         """The lines that are not empty, from line `start` on, each with its number."""
         first = 1
         for block in self.blocks():
-            if not block.strip(b"\n"):
-                first += len(block)
-                continue
             lines = block.split(b"\n")
             for number, line in enumerate(lines, first):
                 if line and number >= start:
@@ -74,7 +74,7 @@ class Text:
             first += len(lines) - 1
 
     def _read(self) -> Iterator[bytes]:
-        rest = b""
+        rest, n_empty = b"", 0
         for chunk in self._as_utf8():
             block = rest + chunk
             if b"\r" in block:  # one at the very end waits for its line feed
@@ -87,6 +87,8 @@ class Text:
                     f"{self.source.name} has a line of over {_LONGEST_LINE >> 20} MB, which no "
                     "matrix within the limits has. Check that it is the right file"
                 )
+            if (n_empty := n_empty + _count_empty_lines(block)) > _MOST_EMPTY_LINES:
+                raise LimitError(f"{self.source.name} has millions of empty lines. Delete them")
             if end:
                 yield block[:end]
         if rest := rest.removesuffix(b"\x1a"):
@@ -97,15 +99,12 @@ class Text:
         decoder = None
         try:
             for chunk in self.source.chunks():
-                if self._encoding is None and (not chunk.isascii() or b"\0" in chunk):
-                    self._encoding = self._detect_encoding(chunk)
-                if self._encoding is None:
-                    yield chunk
-                    continue
-                decoder = decoder or codecs.getincrementaldecoder(self._encoding)()
-                if "\0" in (text := decoder.decode(chunk)):
+                if self._encoding or not chunk.isascii():  # ASCII is UTF-8 as it stands
+                    decoder = decoder or self._open_decoder(chunk)
+                    chunk = decoder.decode(chunk).replace("\ufeff", "").encode()
+                if b"\0" in chunk:
                     raise self._not_text()
-                yield text.replace("\ufeff", "").encode()
+                yield chunk
             if decoder:
                 decoder.decode(b"", final=True)
         except UnicodeError:
@@ -114,24 +113,27 @@ class Text:
                 "Set encoding, or save it as UTF-8"
             ) from None
 
-    def _detect_encoding(self, chunk: bytes) -> str:
-        from charset_normalizer import from_bytes
+    def _open_decoder(self, chunk: bytes) -> codecs.IncrementalDecoder:
+        if self._encoding is None:
+            from charset_normalizer import from_bytes
 
-        whole_lines = chunk if b"\0" in chunk else chunk[: chunk.rfind(b"\n") + 1 or None]
-        matches = from_bytes(
-            chunk if whole_lines.isascii() else whole_lines,
-            cp_isolation=_ENCODINGS,
-            threshold=1.0,
-            preemptive_behaviour=False,
-        )
-        wide = b"\0" in chunk
-        fitting = [e for match in matches for e in match.could_be_from_charset]
-        if not (fitting := [e for e in fitting if e.startswith(("utf_16", "utf_32")) == wide]):
-            raise self._not_text()
-        return fitting[0] if wide else min(fitting, key=_ENCODINGS.index)
+            # Ids are not prose. With chunk_size=0 the library goes by what decodes, not by style.
+            match = from_bytes(
+                chunk, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+            ).best()
+            if match is None:
+                raise self._not_text()
+            self._encoding = match.encoding
+        return codecs.getincrementaldecoder(self._encoding)()
 
     def _not_text(self) -> InputError:
         return InputError(
-            f"{self.source.name} is not text in UTF-8, UTF-16 or Windows-1252, nor another format "
-            "that bicmine reads. Set encoding, or save it as tab-separated text"
+            f"{self.source.name} is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order "
+            "mark, nor another format that bicmine reads. Set encoding (such as utf-16-le), or "
+            "save it as tab-separated text"
         )
+
+
+def _count_empty_lines(block: bytes) -> int:
+    ends = np.frombuffer(block, np.uint8) == ord("\n")
+    return int(np.count_nonzero(ends[1:] & ends[:-1]))
