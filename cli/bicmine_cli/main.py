@@ -1,5 +1,7 @@
 """The `bicmine` command. A subcommand's module is imported only when it is called."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -55,6 +57,10 @@ class Commands(click.Group):
                 formatter.write_dl(list(section.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Imports make a great many objects that live to the end. Going over them again and again,
+        # and once more at exit, is a tenth of a short command's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -14,11 +14,13 @@ import re
 import tempfile
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import UserProvidedCacheLocator
+from numba.core.caching import FunctionCache, UserProvidedCacheLocator
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,12 +35,26 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         locators = numba.config.CACHE_LOCATOR_CLASSES
         numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.SourceHashLocator"
         try:
-            compiler = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-            return cast(Function, compiler(function))
+            compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+            compiled._cache = _QuickCache(function)
+            return cast(Function, compiled)
         finally:
             numba.config.CACHE_LOCATOR_CLASSES = locators
 
     return decorate
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first importing all that numba needs to compile it.
+
+    Those imports take a quarter of a second. Only two of them define symbols that the code may use.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        import_module("numba.cpython.hashing")
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 class SourceHashLocator(UserProvidedCacheLocator):  # type: ignore[misc]
