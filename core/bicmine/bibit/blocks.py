@@ -22,6 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 LANES = 8
 BLOCK_BITS = 64 * LANES
 NONE, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+ZERO = cast(int, np.int64(0))  # a plain 0 would have each step compiled again for that literal
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, LANES)

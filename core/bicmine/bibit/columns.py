@@ -10,19 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bicmine.bibit.blocks import (
-    LANES,
     NONE,
     ONE,
-    add,
-    both,
-    lane_counts,
-    load,
     lowest,
-    splat,
     step,
-    total,
 )
-from bicmine.bibit.table import Table
+from bicmine.bibit.table import Table, count_on
 from bicmine.bitsets import Bits
 
 WHOLE_SHARE = 1 << 60
@@ -75,11 +68,7 @@ def tally_open_samples(
             sample = 64 * word + lowest(left)
             bit = left & ~(left - ONE)
             left ^= bit
-            counts = splat(NONE)
-            for at in range(0, table.stride, LANES):
-                column = load(table.columns, sample * table.stride + at)
-                counts = add(counts, lane_counts(both(load(genes, at), column)))
-            on = total(counts)
+            on = count_on(table, genes, sample)
             full |= bit if on == size else NONE
             rare |= bit if on < min_genes else NONE
             tallies[count] = on << 32 | sample

@@ -5,12 +5,13 @@ whole block, and the next name overwrites the excess.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bicmine.bibit.blocks import BLOCK_BITS, ONE, load, lowest, popcount, step, store
+from bicmine.bibit.blocks import BLOCK_BITS, ONE, ZERO, load, lowest, popcount, step, store
 from bicmine.bibit.representatives import derive_genes
 from bicmine.biclusters import Biclusters, DerivedGenes
 from bicmine.bitsets import Bits
@@ -18,9 +19,9 @@ from bicmine.kernels import kernel
 
 Text = NDArray[np.uint8]
 
-_CHUNK = 1 << 19  # bytes; they stay in the processor's cache
+_CHUNK = 1 << 20  # bytes
 _BLOCK = BLOCK_BITS // 8
-_ZERO, _SEMICOLON, _NEWLINE = b"0;\n"
+_DIGIT_0, _SEMICOLON, _NEWLINE = b"0;\n"
 
 
 class Names(NamedTuple):
@@ -41,15 +42,22 @@ def lines(biclusters: Biclusters, layer: int, genes: Names, samples: Names) -> I
     derived = biclusters.genes
     assert isinstance(derived, DerivedGenes)
     text = np.empty(_CHUNK + len(genes.text) + len(samples.text), np.uint8)
-    sets, layers, columns = map(_read_only, (biclusters.samples, derived.layer, derived.columns))
-    done = 0
-    while done < len(biclusters):
-        count, end = _fill(text, sets[done:], layers[done:], layer, columns, genes, samples)
-        done += count
-        yield text[:end].tobytes()
+    sets, layers = _read_only(biclusters.samples), _read_only(derived.layer)
+    columns = _read_only(derived.columns)
+
+    def chunk(start: int) -> tuple[int, bytes]:
+        count, end = _fill(text, sets[start:], layers[start:], layer, columns, genes, samples)
+        return start + count, text[:end].tobytes()
+
+    with ThreadPoolExecutor(1) as ahead:  # the next chunk is made while the caller writes this one
+        done, coming = 0, ahead.submit(chunk, 0)
+        while done < len(biclusters):
+            done, ready = coming.result()
+            coming = ahead.submit(chunk, done)
+            yield ready
 
 
-def _read_only(array: NDArray[np.generic]) -> NDArray[np.generic]:
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A stored result's arrays are read-only, and would otherwise need a kernel of their own."""
     view = np.asarray(array).view()
     view.flags.writeable = False
@@ -64,7 +72,7 @@ def _put_size(text: Text, end: int, members: Bits) -> int:
     while power * 10 <= size:
         power *= 10
     while power:
-        text[end] = _ZERO + size // power % 10
+        text[end] = _DIGIT_0 + size // power % 10
         end, power = end + 1, power // 10
     text[end] = _SEMICOLON
     return end + 1
@@ -99,7 +107,7 @@ def _fill(
     samples: Names,
 ) -> tuple[int, int]:
     """Write lines until a chunk is full. Return the biclusters passed, and the bytes written."""
-    members, place, end = np.empty(columns.shape[2], np.uint64), 0, np.int64(0)
+    members, place, end = np.empty(columns.shape[2], np.uint64), 0, ZERO
     while place < len(sets) and end < _CHUNK:
         if layers[place] == layer:
             derive_genes(columns[layer], sets[place], members)

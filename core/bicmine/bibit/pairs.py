@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bicmine.bibit.blocks import ALL, LANES, NONE, ONE, lowest, padded_words, popcount, step
+from bicmine.bibit.blocks import ALL, LANES, NONE, ONE, ZERO, lowest, padded_words, popcount, step
 from bicmine.bibit.table import Table, first_genes, sieve
 from bicmine.bitsets import Bits
 from bicmine.kernels import kernel
@@ -130,7 +130,7 @@ def sample_partners(
             at = at + 1 if at + 1 < words else 0
             left = unpaired[at]
         gene = 64 * at + lowest(left)
-        count += partners_of(table, gene, barred, unpaired, partners, np.int64(0))
+        count += partners_of(table, gene, barred, unpaired, partners, ZERO)
         if gene >= table.twins and partners[at] & (left ^ (left - ONE)) & left:
             itself = True
             for word in range(len(barred)):
@@ -153,7 +153,7 @@ def make_patterns(
 ) -> tuple[int, int]:
     """Collect the distinct patterns. Return their number (-1 if they do not fit) and the pairs'."""
     rows, (samples, slots) = table.rows, patterns
-    words, count, pairs = (table.distinct + 63) // 64, np.int64(0), 0
+    words, count, pairs = (table.distinct + 63) // 64, ZERO, 0
     mask = _reindex(patterns, count, count)
     for at in range(words):
         while unpaired[at]:
@@ -189,7 +189,7 @@ def make_patterns(
                             return 1, pairs
                         if count == len(samples):
                             return -1, pairs
-    return count, pairs  # type: ignore[return-value]
+    return count, pairs
 
 
 @step()
@@ -201,7 +201,7 @@ def complete(
     for word in range(len(held)):
         samples = pattern[word] & ~held[word]
         if samples:
-            size = sieve(table, word, samples, NONE, source, spare, np.int64(0), table.stride)
+            size = sieve(table, word, samples, NONE, source, spare, ZERO, table.stride)
             source = spare
             if size < min_genes or size == 2:  # the pair that made the pattern always stays
                 break

@@ -2,10 +2,9 @@
 
 Dividing a branch by columns never adds a pair, and drops all those whose pattern is too rare, but
 each part has a cost of its own. So a branch is divided while that cost is small beside the work of
-its pairs, and is then finished by pairs. A wrong pick of columns lasts for one division. A wrong
-pick of pairs is abandoned when the patterns outgrow their room.
-
-Work is counted in units of about a nanosecond. It steers the plan, and never the answer.
+its pairs, or if columns alone would soon finish it, and is otherwise finished by pairs. A wrong
+pick of columns lasts for one division. A wrong pick of pairs is abandoned when the patterns outgrow
+their room.
 """
 
 from typing import NamedTuple
@@ -13,23 +12,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bicmine.bibit.blocks import LANES, aligned_words, padded_words, popcount, step
+from bicmine.bibit.blocks import LANES, ZERO, aligned_words, padded_words, popcount, step
 from bicmine.bibit.columns import (
-    MAX_DIVISION,
-    Tallies,
-    bring_rarest_forward,
     divide,
     is_closed,
     tally_open_samples,
+)
+from bicmine.bibit.costs import (
+    columns_are_cheaper,
+    gene_work,
+    narrowing_work,
+    pair_work,
+    pattern_work,
+    plan_division,
 )
 from bicmine.bibit.pairs import Patterns, complete, make_patterns, pairable, sample_partners
 from bicmine.bibit.ranking import HEAD, Records, write_record
 from bicmine.bibit.table import Table, narrow, select
 from bicmine.bitsets import Bits
 from bicmine.kernels import kernel
-
-PATIENCE = {"pairs": 0.0, "auto": 0.5, "columns": np.inf}
-"""For each plan, what a division may cost, as a share of the work of the branch's pairs."""
 
 FOUND, WORK_BY_COLUMNS, WORK_BY_PAIRS, PATTERNS, ABANDONED, MOST_PATTERNS = range(6)
 
@@ -54,45 +55,6 @@ def _ones(samples: Bits) -> int:
     return count
 
 
-@step()
-def _narrowing_work(size: float, width: int) -> float:
-    return 200 + width * (300 + 2.5 * size)
-
-
-@step()
-def _gene_work(size: float, width: int) -> float:
-    """To find one gene's partners."""
-    return min(width, 4) * (8 + size / 400)
-
-
-@step()
-def _pair_work(width: int) -> float:
-    return 3.0 + 1.5 * width
-
-
-@step()
-def _pattern_work(size: float, width: int) -> float:
-    return min(width, 8) * (8 + size / 300)
-
-
-@step()
-def _plan_division(
-    tallies: Tallies, n_open: int, size: int, paired: int, pairs: float, width: int, orders: Orders
-) -> int:
-    """By how many samples to divide the branch, or minus that if pairs are the better plan."""
-    work = pairs * (_pair_work(width) + _pattern_work(size, width) / 2)
-    allowance = np.inf if orders.patience == np.inf else work * orders.patience
-    rest, count = 1.0, np.int64(0)
-    while count < min(n_open, MAX_DIVISION) and (rest > 0.1 or orders.patience == np.inf):
-        on = bring_rarest_forward(tallies, count, n_open)
-        rest *= 1 - (on / size) ** 2
-        count += 1
-        allowance -= _narrowing_work(on, width) + on * paired / size * _gene_work(on, width)
-        if allowance < 0 and work <= orders.grain:
-            return -count  # type: ignore[return-value]
-    return count  # type: ignore[return-value]
-
-
 @kernel()
 def search_branches(
     whole: Table, branches: Bits, orders: Orders, patterns: Patterns, records: Records
@@ -107,9 +69,9 @@ def search_branches(
     branch = np.empty(2 * width + 1, np.uint64)
     held, barred = branch[:width], branch[width:-1]
     counts = np.zeros(MOST_PATTERNS + 1, np.int64)
-    stack, top, written = branches, len(branches), np.int64(0)
+    stack, top, written = branches, len(branches), ZERO
     # Each narrower table serves the branches above a height of the stack.
-    tables, heights, table = [whole], [np.int64(0)], whole
+    tables, heights, table = [whole], [ZERO], whole
     by_columns = by_pairs = overtime = 0.0
 
     while top and written <= len(records) - len(patterns.samples):
@@ -136,19 +98,30 @@ def search_branches(
         paired = pairable(table, genes, unpaired)
         tries, settled = min(32, 3 + paired // 128), n_open == 0
         pairs = paired / 2 * sample_partners(table, barred, unpaired, spare, tries, settled)
-        by_columns += (1 if settled else tries) * 2 * _gene_work(64 * table.stride, width)
+        by_columns += (1 if settled else tries) * 2 * gene_work(64 * table.stride, width)
         if settled and pairs:
             counts[FOUND] += 1
             written += write_record(records, written, held, size, orders.layer, orders.min_area)
             continue
-        parts = _plan_division(tallies, n_open, size, paired, pairs, width, orders)
+        open_samples = tallies[:n_open]
+        work = pairs * (pair_work(width) + pattern_work(size, width) / 2)
+        by_columns_alone = orders.patience == np.inf or (
+            orders.patience > 0
+            and not settled
+            and columns_are_cheaper(
+                table, genes, spare, open_samples, pairs, work, orders.min_genes
+            )
+        )
+        if by_columns_alone or work > orders.grain:
+            work = np.inf
+        parts = plan_division(open_samples, size, paired, work, orders.patience, width)
 
-        uses = parts * (n_open / 2 + 20) if parts > 0 else 4 * (paired + pairs)
+        uses = parts * (n_open / 2 + 20) if parts else 4 * (paired + pairs)
         saving = uses * 0.5 * (table.stride - padded_words(size)) / LANES
-        if saving > _narrowing_work(size, width):
-            by_columns += _narrowing_work(size, width)
+        if saving > narrowing_work(size, width):
+            by_columns += narrowing_work(size, width)
             if len(tables) == 1:
-                overtime = 30 * _narrowing_work(size, width)
+                overtime = 30 * narrowing_work(size, width)
             table = narrow(table, genes, size, barred, orders.min_samples)
             tables.append(table)
             heights.append(top)
@@ -160,15 +133,15 @@ def search_branches(
             select(table, held, genes)
             pairable(table, genes, unpaired)
 
-        if parts <= 0:
+        if not parts:
             made, tried = make_patterns(
                 table, barred, unpaired, spare, patterns, orders.min_samples, settled
             )
-            by_pairs += tried * _pair_work(width) + max(made, 0) * _pattern_work(size, width)
+            by_pairs += tried * pair_work(width) + max(made, 0) * pattern_work(size, width)
             if settled:
-                by_columns += paired * _gene_work(size, width)
+                by_columns += paired * gene_work(size, width)
             else:
-                by_pairs += paired * _gene_work(size, width)
+                by_pairs += paired * gene_work(size, width)
             for place in range(made):
                 pattern = patterns.samples[place]
                 n_genes = complete(table, pattern, held, genes, size, spare, orders.min_genes)
@@ -183,7 +156,7 @@ def search_branches(
             if made >= 0:
                 continue
             counts[ABANDONED] += 1
-            parts = _plan_division(tallies, n_open, size, paired, np.inf, width, orders)
+            parts = plan_division(open_samples, size, paired, np.inf, orders.patience, width)
 
         if top + parts >= len(stack):
             stack = _taller(stack, top, 2 * (top + parts))
@@ -191,7 +164,7 @@ def search_branches(
         top += parts + 1
 
     counts[WORK_BY_COLUMNS], counts[WORK_BY_PAIRS] = by_columns, by_pairs
-    return written, stack[:top], counts  # type: ignore[return-value]
+    return written, stack[:top], counts
 
 
 @step(allocates=True)

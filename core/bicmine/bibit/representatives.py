@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bicmine.bibit.blocks import ALL, ONE, lowest, popcount, step
+from bicmine.bibit.blocks import ALL, ONE, ZERO, lowest, popcount, step
 from bicmine.biclusters import DerivedGenes
 from bicmine.bitsets import Bits
 from bicmine.kernels import kernel
@@ -55,7 +55,7 @@ def _choose(
 ) -> NDArray[np.int64]:
     """Shared genes are counted only when the shared samples alone do not settle the overlap."""
     chosen, areas = np.empty(MOST_REPRESENTATIVES, np.int64), np.empty(MOST_REPRESENTATIVES)
-    genes, count = np.empty((MOST_REPRESENTATIVES, columns.shape[2]), np.uint64), np.int64(0)
+    genes, count = np.empty((MOST_REPRESENTATIVES, columns.shape[2]), np.uint64), ZERO
     for place in order:
         area = n_genes[place] * _shared(samples, place, samples, place)
         derive_genes(columns[layer[place]], samples[place], genes[count])

@@ -12,6 +12,7 @@ from bicmine import bitsets
 from bicmine.bibit import planner
 from bicmine.bibit.binarise import Layer
 from bicmine.bibit.columns import WHOLE_SHARE, whole_branch
+from bicmine.bibit.costs import PATIENCE
 from bicmine.bibit.pairs import first_equal_rows, room_for_patterns
 from bicmine.bibit.ranking import HEAD, Ranking, Records, sort_records
 from bicmine.bibit.table import Table, tabulate
@@ -78,7 +79,9 @@ class Searcher:
         pattern_bytes = 8 * self.width + 16 + 4 * 8 * (HEAD + self.width)
         affordable = resources.memory // 2 // resources.threads // pattern_bytes
         self._room = max(1, min(_MOST_PATTERNS, pairs, affordable))
-        self._grain = float(np.clip(pairs / self._workers / 4, _SMALLEST_GRAIN, _LARGEST_GRAIN))
+        # More workers need smaller pieces to end together, and then each holds fewer patterns.
+        grain = min(pairs / self._workers / 4, _LARGEST_GRAIN / self._workers**0.5)
+        self._grain = max(_SMALLEST_GRAIN, grain)
         self._own = threading.local()
 
     def first_pieces(self) -> list[Piece]:
@@ -96,7 +99,7 @@ class Searcher:
             min_genes=job.layers[piece.layer].min_genes,
             min_samples=job.min_samples,
             min_area=self.ranking.min_area,
-            patience=planner.PATIENCE[job.plan],
+            patience=PATIENCE[job.plan],
             grain=self._grain,
             turn=work,
         )

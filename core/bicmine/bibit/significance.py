@@ -25,11 +25,11 @@ _CLOSE_ENOUGH = 1e-3  # ones, in a fitted sample
 class Null(NamedTuple):
     """Genes of like density form a class. `genes[c]` counts class c, and the last is the densest.
 
-    A gene of class c is on in sample s with the chance `densest[s] * relative[s, c]`.
+    A gene of class c is on in sample s with the chance `exp(log_densest[s]) * relative[s, c]`.
     """
 
     genes: Floats
-    densest: Floats
+    log_densest: Floats
     relative: Floats
 
 
@@ -53,7 +53,7 @@ def fit_null(rows: Bits, columns: Bits) -> Null:
         sample_logits[:, 0] += _newton(lacking, (chances * (1 - chances) * genes).sum(1))
         if np.abs(lacking).max() < _CLOSE_ENOUGH > np.abs(of_class - chances.sum(0)).max():
             break
-    return Null(genes, chances[:, -1].copy(), chances / chances[:, -1:])
+    return Null(genes, np.log(chances[:, -1]), chances / chances[:, -1:])
 
 
 def _newton(lacking: Floats, slope: Floats) -> Floats:
@@ -67,6 +67,15 @@ def log_patterns(n_samples: int, min_samples: int, n_layers: int) -> Floats:
     sets = np.cumsum(np.log((n_samples - size + 1) / size))
     place = np.maximum(size - min_samples + 1, 1)
     return np.concatenate([[0], sets + np.log(n_layers * place * (place + 1.0))])
+
+
+@step()
+def _sum(values: Floats) -> float:
+    """A kernel that used numpy's own would import scipy.linalg each time that it is loaded."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total
 
 
 @step()
@@ -87,8 +96,7 @@ def score(
 ) -> tuple[Floats, Floats]:
     """Each bicluster's genes by chance, and the logarithm of its corrected tail."""
     expected, log_p = np.empty(len(samples)), np.empty(len(samples))
-    shares, total = np.empty(len(null.genes)), null.genes.sum()
-    log_densest = np.log(null.densest)
+    shares, total = np.empty(len(null.genes)), _sum(null.genes)
     for place in range(len(samples)):
         for each in range(len(shares)):
             shares[each] = null.genes[each]
@@ -98,11 +106,11 @@ def score(
             while left:
                 sample = 64 * word + lowest(left)
                 left &= left - ONE
-                log_mean += log_densest[sample]
+                log_mean += null.log_densest[sample]
                 size += 1
                 for each in range(len(shares)):
                     shares[each] *= null.relative[sample, each]
-        log_mean += log(shares.sum())
+        log_mean += log(_sum(shares))
         expected[place] = exp(log_mean)
         log_p[place] = _log_tail(n_genes[place], total, log_mean) + corrections[size]
     return expected, log_p

@@ -10,6 +10,7 @@ from bicmine.bibit.blocks import (
     LANES,
     NONE,
     ONE,
+    ZERO,
     add,
     aligned_words,
     both,
@@ -107,8 +108,8 @@ def narrow(table: Table, genes: Bits, size: int, barred: Bits, min_samples: int)
 def sieve(
     table: Table,
     word: int,
-    samples: int,
-    flip: int,
+    samples: np.uint64,
+    flip: np.uint64,
     source: Bits,
     genes: Bits,
     start: int,
@@ -124,9 +125,19 @@ def sieve(
         while left:
             column = load(table.columns, (64 * word + lowest(left)) * table.stride + at)
             block = both(block, differ(column, flips))
-            left &= left - ONE  # type: ignore[assignment]
+            left &= left - ONE
         store(genes, at, block)
         counts = add(counts, lane_counts(block))
+    return np.int64(total(counts))  # type: ignore[return-value]
+
+
+@step()
+def count_on(table: Table, genes: Bits, sample: int) -> int:
+    """How many of the genes are on in the sample."""
+    counts = splat(NONE)
+    for at in range(0, table.stride, LANES):
+        column = load(table.columns, sample * table.stride + at)
+        counts = add(counts, lane_counts(both(load(genes, at), column)))
     return np.int64(total(counts))  # type: ignore[return-value]
 
 
@@ -145,5 +156,5 @@ def select(table: Table, held: Bits, genes: Bits) -> int:
         genes[at] = first_genes(len(table.rows), at)
     for word in range(len(held)):
         if held[word]:
-            size = sieve(table, word, held[word], NONE, genes, genes, np.int64(0), table.stride)
+            size = sieve(table, word, held[word], NONE, genes, genes, ZERO, table.stride)
     return size

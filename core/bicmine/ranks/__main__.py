@@ -1,6 +1,7 @@
 """The program of each rank that `run_on_ranks` starts: `python -m bicmine.ranks FOLDER RANKS`."""
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -17,6 +18,7 @@ _REPORT_EVERY = 0.05  # seconds
 
 def main(folder: Path, size: int) -> None:
     end_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a launcher's way to end us is no error of ours
     if not folder.is_dir():
         sys.exit(f"{os.uname().nodename} cannot see {folder}: all hosts must share that folder")
     threading.Thread(target=_end_with_folder, args=(folder,), daemon=True).start()
@@ -24,7 +26,11 @@ def main(folder: Path, size: int) -> None:
 
     def progress(stage: str, fraction: float) -> None:
         nonlocal last_stage, last_time
-        if stage != last_stage or time.monotonic() > last_time + _REPORT_EVERY:
+        if (
+            stage != last_stage
+            or fraction > 1 - 1e-9
+            or time.monotonic() > last_time + _REPORT_EVERY
+        ):
             last_stage, last_time = stage, time.monotonic()
             print(f"{PROGRESS_LINE}{stage}\t{fraction}", flush=True)
 

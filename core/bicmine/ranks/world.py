@@ -60,7 +60,8 @@ def joined(
     if world.rank:
         with _all_fail_together(world):
             while order := _broadcast(world, None):
-                _take_part(world, *order, no_progress)
+                work, job, resources = order
+                _take_part(world, work, job, resources, no_progress)
         raise SystemExit(0)
     _world = world
     try:
@@ -132,3 +133,4 @@ def _all_fail_together(world: Intracomm) -> Iterator[None]:
             sys.stderr.flush()
         finally:
             world.Abort(1)
+            os._exit(1)  # under some launchers Abort only asks for the end, and returns
