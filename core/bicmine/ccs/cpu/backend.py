@@ -24,7 +24,7 @@ class CpuBackend:
     def __init__(self, ordered: Ordered) -> None:
         self.deviations = ordered.deviations()
         self.partner_tiles = in_tiles(self.deviations, LANES)
-        self.genes = lay_out(ordered)
+        self.genes = lay_out(ordered, self.deviations)
 
     def seeds(
         self, bases: range, threshold: float, min_samples: int, best: int | None = None

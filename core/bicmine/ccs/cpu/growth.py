@@ -25,6 +25,8 @@ class Room(NamedTuple):
 
     sheet: Sheet
     samples: NDArray[np.uint32]
+    in_order: NDArray[np.uint64]
+    """The candidates as a set of genes. It is empty between growths."""
     members: NDArray[np.int32]
     slots: NDArray[np.int64]
     """Where the window's members are on the sheet."""
@@ -36,6 +38,7 @@ def make_room(genes: Genes, candidates: int) -> Room:
     return Room(
         sheet=blank_sheet(genes, candidates + 2),
         samples=np.empty(genes.values.shape[1] + 1, np.uint32),
+        in_order=np.zeros(len(genes.values) // 64 + 1, np.uint64),
         members=np.empty(candidates + 2, np.int32),
         slots=np.empty(_WINDOW * BLOCK, np.int64),
         strikes=np.empty(_WINDOW * BLOCK, np.int64),
@@ -62,7 +65,8 @@ def grow_seeds(
     for turn in range(len(which)):
         seed = which[turn]
         n = list_samples(genes.signs, base[seed], partner[seed], rule[seed], samples)
-        slots = _list_candidates(base[seed], partner[seed], candidates[seed], room.sheet.genes)
+        _untile(candidates[seed], genes.tiled, room.in_order)
+        slots = _list_candidates(base[seed], partner[seed], room.in_order, room.sheet.genes)
         size = grow(genes, room, samples[:n], slots, need[turn], cutoff)
         sizes[turn], pairs[turn] = size, -1
         if size >= need[turn] and limit[turn] >= 0:
@@ -75,14 +79,26 @@ def grow_seeds(
 
 
 @kernel(_nrt=False, forceinline=True)
+def _untile(
+    candidates: NDArray[np.uint64], tiled: NDArray[np.int32], in_order: NDArray[np.uint64]
+) -> None:
+    for tile in range(len(candidates)):
+        bits = candidates[tile]
+        while bits:
+            gene = np.uint64(tiled[np.uint64(tile * TILE + lowest_bit(bits))])
+            in_order[gene >> np.uint64(6)] |= ONE << (gene & np.uint64(63))
+            bits &= bits - ONE
+
+
+@kernel(_nrt=False, forceinline=True)
 def _list_candidates(
     base: int, partner: int, candidates: NDArray[np.uint64], listed: NDArray[np.int32]
 ) -> int:
     listed[0], listed[1], count = base, partner, 2
-    for tile in range(len(candidates)):
-        bits = candidates[tile]
+    for word in range(len(candidates)):
+        bits, candidates[word] = candidates[word], 0
         while bits:
-            listed[np.uint64(count)] = gene = tile * TILE + lowest_bit(bits)
+            listed[np.uint64(count)] = gene = word * 64 + lowest_bit(bits)
             count += (gene != base) & (gene != partner)
             bits &= bits - ONE
     return count

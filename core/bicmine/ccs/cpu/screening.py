@@ -1,67 +1,58 @@
 """The screen: which genes might be correlated with both genes of a seed.
 
-Three ideas make it fast. None can lose a gene, and float32 rounding has its margin.
+Four ideas make it fast. None can lose a gene, and float32 rounding has its margin.
 
-- A tile of genes stays in the cache while many seeds pass over it, each reading only its samples.
+- A tile of like genes stays in the cache while many seeds pass over it, each reading only its
+  samples.
 - A gene within an angle of both genes of the seed is within a smaller angle of their bisector, so
-  one correlation does the work of two.
-- What a gene leaves unexplained of the bisector only grows with more samples. The samples where the
-  bisector is largest come first, and a tile is dropped once all its genes have left too much.
+  one correlation does the work of two. Only the few tiles that pass it meet the pair itself.
+- The samples where the bisector is largest come first, and a seed leaves a tile at the first check
+  that all its genes fail (see `plans`).
+- Seeds of a size go together, one check at a time, so the processor mispredicts few branches.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bicmine.ccs.cpu.exact import write_unit
 from bicmine.ccs.cpu.genes import Genes
-from bicmine.ccs.cpu.seeding import list_samples
-from bicmine.ccs.cpu.vectors import TILE, count_bits, first_bits, load, repeat
+from bicmine.ccs.cpu.plans import Plans, Scratch, blank_plans, choose_checks, plan
+from bicmine.ccs.cpu.vectors import (
+    TILE,
+    aligned_zeros,
+    count_bits,
+    first_bits,
+    load,
+    repeat,
+    store,
+)
 from bicmine.ccs.seeds import Seeds
 from bicmine.kernels import kernel
 
-_SEEDS_A_PASS = 256
-
-# A check follows the samples whose squared weight is above each of these multiples of the mean.
-_CHECKS = 1.8, 0.6, -1.0
-_FEWEST_TO_CHECK = 16
+_SEEDS_A_PASS = 64
 
 
-class _Bisectors(NamedTuple):
-    """A row for each seed of a pass. Its samples are given by where they start in a tile."""
+class _Survivors(NamedTuple):
+    """The seeds that are still on a tile: their rows of the plans, and Σy, Σy² and Σwy so far."""
 
-    starts: NDArray[np.uint32]
-    weights: NDArray[np.float32]
-    stops: NDArray[np.uint32]
-    """How many samples come before each check."""
-    terms: NDArray[np.float32]
-    """For each check: the mean weight, and the factors of Σy² and (Σy)² in the bar to clear."""
+    rows: NDArray[np.uint32]
+    sums: NDArray[np.float32]
 
 
 def screen(
     genes: Genes, seeds: Seeds, cutoff: float
 ) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     """Each seed's candidates, as a word for each tile, and how many there are."""
-    n_samples = genes.values.shape[1]
-    candidates = np.empty((len(seeds), len(genes.tiles)), np.uint64)
+    candidates = np.zeros((len(seeds), len(genes.tiles)), np.uint64)
     counts = np.zeros(len(seeds), np.int64)
-    bisectors = _Bisectors(
-        starts=np.empty((_SEEDS_A_PASS, n_samples + 1), np.uint32),
-        weights=np.empty((_SEEDS_A_PASS, n_samples + 1), np.float32),
-        stops=np.empty((_SEEDS_A_PASS, len(_CHECKS)), np.uint32),
-        terms=np.empty((_SEEDS_A_PASS, len(_CHECKS), 3), np.float32),
-    )
-    room = np.empty(n_samples + 1, np.uint32), np.empty((2, n_samples))
     _screen(
         genes,
-        seeds.base,
-        seeds.partner,
-        seeds.rule,
-        seeds.r,
+        (seeds.base, seeds.partner, seeds.rule, seeds.n_samples, seeds.r),
+        np.argsort(seeds.n_samples, kind="stable"),
         cutoff,
-        bisectors,
-        *room,
+        *blank_plans(_SEEDS_A_PASS, genes.values.shape[1]),
+        _Survivors(np.empty(_SEEDS_A_PASS, np.uint32), aligned_zeros(_SEEDS_A_PASS, 3, TILE)),
         candidates,
         counts,
     )
@@ -71,95 +62,86 @@ def screen(
 @kernel(_nrt=False)
 def _screen(
     genes: Genes,
-    base: NDArray[np.int32],
-    partner: NDArray[np.int32],
-    rule: NDArray[np.int32],
-    r: NDArray[np.float64],
+    seeds: Any,
+    by_size: NDArray[np.intp],
     cutoff: float,
-    bisectors: _Bisectors,
-    samples: NDArray[np.uint32],
-    units: NDArray[np.float64],
+    plans: Plans,
+    scratch: Scratch,
+    survivors: _Survivors,
     candidates: NDArray[np.uint64],
     counts: NDArray[np.int64],
 ) -> None:
-    for first in range(0, len(base), _SEEDS_A_PASS):
-        stop = min(first + _SEEDS_A_PASS, len(base))
-        for seed in range(first, stop):
-            n = list_samples(genes.signs, base[seed], partner[seed], rule[seed], samples)
-            write_unit(genes.values[base[seed]], samples[:n], units[0], np.int64(0), np.int64(1))
-            least = cutoff**2
-            # Below 0.5 a gene may follow one of the pair and oppose the other: use the base alone.
-            if cutoff > 0.5:
-                write_unit(
-                    genes.values[partner[seed]], samples[:n], units[1], np.int64(0), np.int64(1)
-                )
-                scale, sign = (2 + 2 * abs(r[seed])) ** -0.5, 1 if r[seed] > 0 else -1
-                for s in range(n):
-                    units[0, s] = (units[0, s] + sign * units[1, s]) * scale
-                least *= 2 / (1 + abs(r[seed]))
-            _plan_checks(bisectors, seed - first, samples[:n], units[0], least, genes.margins[n])
-        _pass_over_tiles(genes.tiles, bisectors, candidates[first:stop], counts[first:stop])
+    base, partner, rule, n_samples, r = seeds
+    for first in range(0, len(by_size), _SEEDS_A_PASS):
+        passing = by_size[first : first + _SEEDS_A_PASS]
+        checks = choose_checks(n_samples[passing[0]], scratch.shares)
+        for row, seed in enumerate(passing):
+            own = base[seed], partner[seed], rule[seed], r[seed]
+            plan(genes, own, cutoff, checks, plans, row, scratch)
+        for tile in range(len(genes.tiles)):
+            count = len(passing)
+            for check in range(checks):
+                count = _check(genes.tiles[tile], plans, check, survivors, count)
+            for place in range(count):
+                left = _meet_pair(genes.tiles[tile], plans, checks, survivors, place)
+                seed = passing[survivors.rows[place]]
+                candidates[seed, tile] = left
+                counts[seed] += count_bits(left)
 
 
 @kernel(_nrt=False)
-def _plan_checks(
-    bisectors: _Bisectors,
-    seed: int,
-    samples: NDArray[np.uint32],
-    unit: NDArray[np.float64],
-    least: float,
-    margin: float,
-) -> None:
-    """Order a seed's samples, for genes that must have an r² of `least` with `unit`."""
-    starts, weights = bisectors.starts[seed], bisectors.weights[seed]
-    n, count, ceiling = len(samples), np.uint32(0), np.inf
-    total = squares = 0.0
-    for check in range(len(_CHECKS)):
-        floor, before = _CHECKS[check] / n, count
-        for s in range(n):
-            starts[count], weights[count] = samples[s] * TILE, unit[s]
-            count += np.uint32((unit[s] ** 2 > floor) & (unit[s] ** 2 <= ceiling))
-        for weight in weights[before:count]:
-            total += weight
-            squares += weight * weight
-        ceiling = floor
-        bar = squares - total * total / max(count, 1) - (1 - least)
-        useful = count == n or (count >= _FEWEST_TO_CHECK and bar > 0.1)
-        bisectors.stops[seed, check] = count if useful else 0
-        terms = bisectors.terms[seed, check]
-        terms[0], terms[1], terms[2] = total / count, bar - 2 * margin, bar / count
+def _check(
+    tile: NDArray[np.float32], plans: Plans, check: int, survivors: _Survivors, count: int
+) -> int:
+    """Take the seeds on to this check, and return how many have a gene that passes it."""
+    starts, weights, _, stops, terms, _ = plans
+    rows, sums = survivors
+    step, kept = np.uint64(check), 0
+    for place in range(count):
+        row = np.uint32(place)
+        total = squares = dot = repeat(0, TILE)
+        if check:
+            row = rows[place]
+            total, squares, dot = _recall(sums, place)
+        for s in range(stops[row, step], stops[row, step + np.uint64(1)]):
+            y = load(tile, starts[row, s], TILE)
+            total += y
+            squares += y * y
+            dot += y * weights[row, s]
+        rows[np.uint64(kept)] = row
+        store(sums, kept * 3 * TILE, total)
+        store(sums, (kept * 3 + 1) * TILE, squares)
+        store(sums, (kept * 3 + 2) * TILE, dot)
+        covariance = dot - total * terms[row, step, 2]
+        failed = _bar(total, squares, terms[row, step]) > covariance * covariance
+        kept += failed != first_bits(TILE)
+    return kept
 
 
-@kernel(_nrt=False)
-def _pass_over_tiles(
-    tiles: NDArray[np.float32],
-    bisectors: _Bisectors,
-    candidates: NDArray[np.uint64],
-    counts: NDArray[np.int64],
-) -> None:
-    starts, weights, stops, terms = bisectors
-    for tile in range(len(tiles)):
-        genes = tiles[tile]
-        for seed in range(len(candidates)):
-            total = squares = dot = repeat(0, TILE)
-            left, done = first_bits(TILE), np.uint32(0)
-            for check in range(len(_CHECKS)):
-                stop = stops[seed, check]
-                if stop <= done:
-                    continue
-                for s in range(done, stop):
-                    y = load(genes, starts[seed, s], TILE)
-                    total += y
-                    squares += y * y
-                    dot += y * weights[seed, s]
-                done = stop
-                covariance = dot - total * terms[seed, check, 0]
-                # The small constant rules out genes that are all zeros, such as the padding.
-                bar = (
-                    squares * terms[seed, check, 1] + 1e-37 - total * total * terms[seed, check, 2]
-                )
-                left &= ~(bar > covariance * covariance)
-                if not left:
-                    break
-            candidates[seed, tile] = left
-            counts[seed] += count_bits(left)
+@kernel(_nrt=False, forceinline=True)
+def _meet_pair(
+    tile: NDArray[np.float32], plans: Plans, checks: int, survivors: _Survivors, place: int
+) -> Any:
+    """The genes that may be correlated with both the base gene and its partner."""
+    row = survivors.rows[place]
+    starts, weights, terms = plans.starts[row], plans.partners[row], plans.pair_terms[row]
+    even = odd = repeat(0, TILE)
+    for s in range(0, plans.stops[row, checks], 2):
+        even += load(tile, starts[np.uint64(s)], TILE) * weights[np.uint64(s)]
+        odd += load(tile, starts[np.uint64(s + 1)], TILE) * weights[np.uint64(s + 1)]
+    total, squares, bisector = _recall(survivors.sums, place)
+    bar, partner = _bar(total, squares, terms), even + odd
+    base = bisector * terms[2] + partner * terms[3]
+    return first_bits(TILE) & ~((bar > base * base) | (bar > partner * partner))
+
+
+@kernel(_nrt=False, forceinline=True)
+def _recall(sums: NDArray[np.float32], place: int) -> Any:
+    at = place * 3 * TILE
+    return load(sums, at, TILE), load(sums, at + TILE, TILE), load(sums, at + 2 * TILE, TILE)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _bar(total: Any, squares: Any, terms: NDArray[np.float32]) -> Any:
+    """The least squared covariance. The constant rules out all-zero genes, such as the padding."""
+    return squares * terms[0] + 1e-37 - total * total * terms[1]
