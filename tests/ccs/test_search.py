@@ -95,4 +95,4 @@ def test_threads_and_ranks_change_nothing(resources):
     assert len(alone.biclusters) > 50
     assert outcome(shared) == outcome(alone)
     assert fractions == sorted(fractions)
-    assert fractions[-1] == pytest.approx(1)
+    assert (fractions[0], fractions[-1]) == (0, 1)

@@ -51,6 +51,7 @@ def search(
         relaxed = parameters.model_copy(update={"threshold": threshold})
         progress("search", 0.0)
         parts, backend, device = run_on_ranks(_search_once, (ordered, relaxed), resources, progress)
+        progress("search", 1.0)
         biclusters = [bicluster for part in parts for bicluster in part.biclusters]
         if biclusters:
             break

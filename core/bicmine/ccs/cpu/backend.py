@@ -9,7 +9,7 @@ from bicmine.ccs.cpu.genes import Genes, lay_out
 from bicmine.ccs.cpu.growth import grow_seeds, make_room
 from bicmine.ccs.cpu.screening import screen
 from bicmine.ccs.cpu.seeding import confirm_seeds, scan_pairs
-from bicmine.ccs.cpu.vectors import LANES, TILE, in_tiles
+from bicmine.ccs.cpu.vectors import BLOCK, TILE, aligned_zeros, in_tiles
 from bicmine.ccs.ordering import Ordered
 from bicmine.ccs.seeds import Seeds
 
@@ -23,7 +23,7 @@ class CpuBackend:
 
     def __init__(self, ordered: Ordered) -> None:
         self.deviations = ordered.deviations()
-        self.partner_tiles = in_tiles(self.deviations, LANES)
+        self.partners = in_tiles(self.deviations, BLOCK)
         self.genes = lay_out(ordered, self.deviations)
 
     def seeds(
@@ -48,16 +48,18 @@ class CpuBackend:
     def _ceilings(self, bases: range, min_samples: int) -> NDArray[np.float32]:
         """For each base gene, a ceiling on r² at `rule * width + partner`; -1 for earlier genes."""
         own = self.deviations[bases]
-        samples = np.argsort(own, axis=1)
-        ceilings = np.empty((len(bases), 3, len(self.partner_tiles) * LANES), np.float32)
+        samples = np.argsort(np.sign(own), axis=1, kind="stable")
+        xs = np.take_along_axis(own, samples, axis=1)
+        ceilings = np.empty((len(bases), 3, len(self.partners) * BLOCK), np.float32)
         scan_pairs(
-            self.partner_tiles,
+            self.partners,
             bases.start,
-            samples,
-            np.take_along_axis(own, samples, axis=1),
+            (samples * 2 * BLOCK).astype(np.uint32),
+            np.stack([xs, xs * xs], axis=2),
             np.stack([(own < 0).sum(axis=1), (own <= 0).sum(axis=1)], axis=1),
             min_samples,
             self.genes.margins[-1],
+            aligned_zeros(2, own.shape[1], 2, BLOCK),
             ceilings,
         )
         for base, own_ceilings in zip(bases, ceilings, strict=True):
@@ -70,7 +72,8 @@ class CpuBackend:
         base, rule, partner = (column[in_order].astype(np.int32) for column in places)
         seeds = Seeds(base + bases.start, partner, rule, np.empty_like(base), np.empty(len(base)))
         samples = np.empty(self.deviations.shape[1] + 1, np.uint32)
-        confirm_seeds(self.genes.values, self.genes.signs, *vars(seeds).values(), samples)
+        columns = seeds.base, seeds.partner, seeds.rule, seeds.n_samples, seeds.r
+        confirm_seeds(self.genes.values, self.genes.signs, *columns, samples)
         return seeds[np.abs(seeds.r) > cutoff(threshold)]
 
 

@@ -4,6 +4,9 @@ A member strikes out the later candidates that are not correlated with it, so th
 left is always the next member, and members plus candidates bound the final size. The order in which
 members strike does not matter. So a window of candidates is settled first, and of its members the
 ones that struck out most go first over the rest, which ends a hopeless growth in a few passes.
+
+Pairs that are correlated on the other samples are counted as members join. Against the bound on the
+size they give a floor for the BScore, which ends most growths that are large enough but unspecific.
 """
 
 from typing import NamedTuple
@@ -14,20 +17,22 @@ from numpy.typing import NDArray
 from bicmine.ccs.cpu.genes import Genes
 from bicmine.ccs.cpu.seeding import list_samples
 from bicmine.ccs.cpu.sheet import GROUP, Sheet, blank_sheet, fill, link
-from bicmine.ccs.cpu.vectors import BLOCK, ONE, TILE, count_bits, first_bits, lowest_bit
+from bicmine.ccs.cpu.vectors import BLOCK, ONE, TILE, ZERO, count_bits, first_bits, lowest_bit
 from bicmine.kernels import kernel
 
 _WINDOW = 192 // BLOCK
+_MEMBERS_BETWEEN_COUNTS = 8
 
 
 class Room(NamedTuple):
     """Working space for one growth at a time."""
 
     sheet: Sheet
+    outside: Sheet
+    """The members, in the order they joined, on the other samples."""
     samples: NDArray[np.uint32]
     in_order: NDArray[np.uint64]
     """The candidates as a set of genes. It is empty between growths."""
-    members: NDArray[np.int32]
     slots: NDArray[np.int64]
     """Where the window's members are on the sheet."""
     strikes: NDArray[np.int64]
@@ -37,9 +42,9 @@ class Room(NamedTuple):
 def make_room(genes: Genes, candidates: int) -> Room:
     return Room(
         sheet=blank_sheet(genes, candidates + 2),
+        outside=blank_sheet(genes, candidates + 2),
         samples=np.empty(genes.values.shape[1] + 1, np.uint32),
         in_order=np.zeros(len(genes.values) // 64 + 1, np.uint64),
-        members=np.empty(candidates + 2, np.int32),
         slots=np.empty(_WINDOW * BLOCK, np.int64),
         strikes=np.empty(_WINDOW * BLOCK, np.int64),
     )
@@ -61,20 +66,16 @@ def grow_seeds(
     pairs: NDArray[np.int64],
 ) -> None:
     """`Screened.grow`. A seed that is not given up has its candidates replaced by its members."""
-    samples, n_samples = room.samples, genes.values.shape[1]
     for turn in range(len(which)):
         seed = which[turn]
-        n = list_samples(genes.signs, base[seed], partner[seed], rule[seed], samples)
+        n = list_samples(genes.signs, base[seed], partner[seed], rule[seed], room.samples)
         _untile(candidates[seed], genes.tiled, room.in_order)
         slots = _list_candidates(base[seed], partner[seed], room.in_order, room.sheet.genes)
-        size = grow(genes, room, samples[:n], slots, need[turn], cutoff)
-        sizes[turn], pairs[turn] = size, -1
-        if size >= need[turn] and limit[turn] >= 0:
-            _list_others(samples, n, n_samples)
-            pairs[turn] = _count_pairs(genes, room, samples[n:n_samples], size, limit[turn], cutoff)
+        sizes[turn], pairs[turn] = grow(genes, room, n, slots, need[turn], limit[turn], cutoff)
+        if pairs[turn] >= 0:
             for tile in range(candidates.shape[1]):
                 candidates[seed, tile] = 0
-            for gene in room.members[:size]:
+            for gene in room.outside.genes[: sizes[turn]]:
                 candidates[seed, gene // TILE] |= ONE << np.uint64(gene % TILE)
 
 
@@ -115,11 +116,12 @@ def _list_others(samples: NDArray[np.uint32], n: int, n_samples: int) -> None:
 
 @kernel(_nrt=False)
 def grow(
-    genes: Genes, room: Room, samples: NDArray[np.uint32], slots: int, need: int, cutoff: float
-) -> int:
-    """Step 3 for the genes listed on the sheet. Stops short once `need` is out of reach."""
+    genes: Genes, room: Room, n: int, slots: int, need: int, limit: float, cutoff: float
+) -> tuple[int, int]:
+    """Steps 3 and 4 for the genes on the sheet: the size and the pairs of `Screened.grow`."""
     sheet, live, linked = room.sheet, room.sheet.live, room.sheet.linked
-    first = size = np.int64(0)
+    samples, members = room.samples[:n], room.outside.genes
+    first = size = counted = pairs = ZERO
     blocks, left = fill(genes, sheet, samples, first, slots), slots
     while first < blocks:
         rest = min(first + _WINDOW, blocks)
@@ -134,7 +136,7 @@ def grow(
                 bit = ONE << np.uint64(slot % BLOCK)
                 if live[slot // BLOCK] & bit:
                     live[slot // BLOCK] ^= bit
-                    room.members[size], room.slots[joined] = sheet.genes[slot], slot
+                    members[size], room.slots[joined] = sheet.genes[slot], slot
                     strikes = 0
                     for block in range(start, rest):
                         strikes += BLOCK - count_bits(linked[block, place])
@@ -142,6 +144,11 @@ def grow(
                         live[block] &= linked[block, place]
                     room.strikes[joined] = strikes
                     size, joined, left = size + 1, joined + 1, left - 1
+            if size >= need and size - counted >= _MEMBERS_BETWEEN_COUNTS:
+                pairs = _count_pairs(genes, room, n, pairs, counted, size, left, limit, cutoff)
+                counted = size
+                if pairs < 0:
+                    return size, -1
 
         for struck in range(0, joined, GROUP):
             if not left or size + left < need:
@@ -160,7 +167,9 @@ def grow(
         if not left or size + left < need:
             break
         first = rest
-    return int(size)
+    if size < need:
+        return size, -1
+    return size, _count_pairs(genes, room, n, pairs, counted, size, left, limit, cutoff)
 
 
 @kernel(_nrt=False, forceinline=True)
@@ -204,24 +213,38 @@ def _close_gaps(sheet: Sheet, first: int, stop: int) -> int:
 
 @kernel(_nrt=False)
 def _count_pairs(
-    genes: Genes, room: Room, others: NDArray[np.uint32], size: int, limit: float, cutoff: float
+    genes: Genes,
+    room: Room,
+    n: int,
+    pairs: int,
+    counted: int,
+    size: int,
+    left: int,
+    limit: float,
+    cutoff: float,
 ) -> int:
-    """Step 4: the members' pairs that are correlated on the other samples, or -1 past the limit."""
-    sheet = room.sheet
-    for slot in range(size):
-        sheet.genes[slot] = room.members[slot]
-    count = filled = np.int64(0)
-    for first in range(1, size, GROUP):
+    """Step 4: add the pairs that the members after the first `counted` have on the other samples.
+
+    Returns -1 once the BScore would pass the limit even if all the candidates `left` joined.
+    """
+    if limit < 0:
+        return -1
+    if not counted:
+        _list_others(room.samples, n, genes.values.shape[1])
+    sheet, others, filled = room.outside, room.samples[n:-1], counted
+    for first in range(counted, size, GROUP):
         stop = min(first + GROUP, size)
-        if stop > filled * BLOCK:
-            filled = fill(genes, sheet, others, filled, min((filled + 1) * BLOCK, size))
+        blocks = (stop + BLOCK - 1) // BLOCK
+        if stop > filled:
+            fill(genes, sheet, others, filled // BLOCK, min(blocks * BLOCK, size))
+            filled = blocks * BLOCK
         for place in range(GROUP):
             sheet.group[place] = min(first + place, stop - 1)
-        link(genes, sheet, others, np.int64(0), filled, cutoff)
-        for block in range(filled):
+        link(genes, sheet, others, ZERO, blocks, cutoff)
+        for block in range(blocks):
             for slot in range(first, stop):
                 earlier = first_bits(min(max(slot - block * BLOCK, 0), BLOCK))
-                count += count_bits(sheet.linked[block, slot - first] & earlier)
-        if count / (size * (size - 1) // 2) > limit:
+                pairs += count_bits(sheet.linked[block, slot - first] & earlier)
+        if pairs / ((size + left) * (size + left - 1) // 2) > limit:
             return -1
-    return int(count)
+    return pairs

@@ -31,7 +31,7 @@ def by_likeness(deviations: NDArray[np.float32], width: int) -> NDArray[np.int32
 
 def _along_main_axis(rows: NDArray[np.float32]) -> NDArray[np.float32]:
     """Roughly, each row's first principal component, by power iteration."""
-    along = rows @ rows[0]
+    along: NDArray[np.float32] = rows @ rows[0]
     for _ in range(_ROUNDS):
         along = rows @ (along @ rows / len(rows))
     return along

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bicmine.ccs.cpu.exact import write_unit
 from bicmine.ccs.cpu.genes import Genes
 from bicmine.ccs.cpu.seeding import list_samples
-from bicmine.ccs.cpu.vectors import TILE
+from bicmine.ccs.cpu.vectors import TILE, ZERO
 from bicmine.kernels import kernel
 
 _CHECKS = 0.3, 0.45, 0.65, 1.0
@@ -85,8 +85,8 @@ def plan(
     base, partner, rule, r = seed
     samples, units = scratch.samples, scratch.units
     n = list_samples(genes.signs, base, partner, rule, samples)
-    write_unit(genes.values[base], samples[:n], units[0], np.int64(0), np.int64(1))
-    write_unit(genes.values[partner], samples[:n], units[1], np.int64(0), np.int64(1))
+    write_unit(genes.values[base], samples[:n], units[0], ZERO, ZERO + 1)
+    write_unit(genes.values[partner], samples[:n], units[1], ZERO, ZERO + 1)
     # Below 0.5 a gene may follow one of the pair and oppose the other: use the base alone.
     sign, length, least = 0.0, 1.0, cutoff**2
     if cutoff > 0.5:
@@ -121,11 +121,11 @@ def _heaviest_first(n: int, scratch: Scratch, plans: Plans, row: int) -> None:
         places[_bin(units[0, s], scale)] += 1
     end = n
     for rank in range(_BINS):
-        end -= np.int64(places[rank])
+        end -= int(places[rank])
         places[rank] = end
     for s in range(n):
-        rank = _bin(units[0, s], scale)
-        place, places[rank] = places[rank], places[rank] + 1
+        own = _bin(units[0, s], scale)
+        place, places[own] = places[own], places[own] + 1
         plans.starts[row, place] = scratch.samples[s] * TILE
         plans.bisectors[row, place], plans.partners[row, place] = units[0, s], units[1, s]
     plans.starts[row, n] = plans.partners[row, n] = 0

@@ -1,7 +1,7 @@
 """Step 2 on the processor.
 
 A pair's r on its three sample sets needs only six sums for each. They are taken in float32 for a
-register of partners at once, which gives a ceiling on r² that allows for all rounding. The few
+block of partners at once, which gives a ceiling on r² that allows for all rounding. The few
 pairs whose ceiling passes the threshold are then decided in float64.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bicmine.ccs.cpu.exact import correlation
-from bicmine.ccs.cpu.vectors import LANES, load, repeat, store, where_positive
+from bicmine.ccs.cpu.vectors import BLOCK, ZERO, load, repeat, store, where_positive
 from bicmine.ccs.seeds import BOTH_ABOVE, BOTH_BELOW, OPPOSITE
 from bicmine.kernels import kernel
 
@@ -20,11 +20,27 @@ Floats = NDArray[np.float32]
 
 
 @kernel(_nrt=False, forceinline=True)
-def _add_sample(sums: Any, x: Any, y: Any, side: Any) -> Any:
-    """Add one sample to the sums of the partners whose `side` is positive."""
+def _split(block: Floats, sides: Floats) -> None:
+    """Fill `sides[below or above, sample]` with which partners are there, and with their values."""
+    below, above = sides[0], sides[1]
+    for sample in range(len(block)):
+        y, at = load(block, sample * BLOCK, BLOCK), sample * 2 * BLOCK
+        store(below, at, where_positive(-y, 1))
+        store(below, at + BLOCK, where_positive(-y, y))
+        store(above, at, where_positive(y, 1))
+        store(above, at + BLOCK, where_positive(y, y))
+
+
+@kernel(_nrt=False, forceinline=True)
+def _add(sums: Any, side: Floats, starts: NDArray[np.uint32], xs: Floats, run: Any) -> Any:
+    """Add a run of the base gene's samples to the sums of the partners that are on this side."""
     n, sx, sxx, sy, syy, sxy = sums
-    inside, y = where_positive(side, 1), where_positive(side, y)
-    return n + inside, sx + inside * x, sxx + inside * (x * x), sy + y, syy + y * y, sxy + y * x
+    for place in range(np.uint32(run[0]), np.uint32(run[1])):
+        x, at = xs[place, 0], np.int64(starts[place])
+        inside, y = load(side, at, BLOCK), load(side, at + BLOCK, BLOCK)
+        n, sx, sxx = n + inside, sx + inside * x, sxx + inside * xs[place, 1]
+        sy, syy, sxy = sy + y, syy + y * y, sxy + y * x
+    return n, sx, sxx, sy, syy, sxy
 
 
 @kernel(_nrt=False, forceinline=True)
@@ -41,36 +57,35 @@ def _ceiling(sums: Any, min_samples: int, margin: float) -> Any:
 
 @kernel(_nrt=False)
 def scan_pairs(
-    tiles: Floats,
+    blocks: Floats,
     first_base: int,
-    sorted_samples: NDArray[np.intp],
-    sorted_deviations: Floats,
-    sides: NDArray[np.intp],
+    starts: NDArray[np.uint32],
+    xs: Floats,
+    counts: NDArray[np.intp],
     min_samples: int,
     margin: float,
+    sides: Floats,
     ceilings: Floats,
 ) -> None:
-    """Fill `ceilings[base, rule, partner]`. Each base gene's samples come by rising deviation:
-    those before `sides[base, 0]` are below its mean, and those from `sides[base, 1]` above it.
+    """Fill `ceilings[base, rule, partner]`.
+
+    A base gene's samples below its mean come first, and `counts[base]` has how many are below it
+    and how many are not above it. For each sample, `starts` has its place in a side and `xs` has
+    the base gene's deviation and its square.
     """
-    n_samples, width = tiles.shape[1], ceilings.shape[2]
-    zero = repeat(0, LANES)
-    for tile in range(first_base // LANES, len(tiles)):
+    n_samples, width, zero = blocks.shape[1], ceilings.shape[2], repeat(0, BLOCK)
+    for block in range(first_base // BLOCK, len(blocks)):
+        _split(blocks[block], sides)
         for base in range(len(ceilings)):
-            above = below = opposite = (zero, zero, zero, zero, zero, zero)
-            samples, deviations = sorted_samples[base], sorted_deviations[base]
-            for place in range(sides[base, 0]):
-                y = load(tiles, (tile * n_samples + samples[place]) * LANES, LANES)
-                below = _add_sample(below, deviations[place], y, -y)
-                opposite = _add_sample(opposite, deviations[place], y, y)
-            for place in range(sides[base, 1], n_samples):
-                y = load(tiles, (tile * n_samples + samples[place]) * LANES, LANES)
-                above = _add_sample(above, deviations[place], y, y)
-                opposite = _add_sample(opposite, deviations[place], y, -y)
-            start = base * 3 * width + tile * LANES
-            store(ceilings, start + BOTH_ABOVE * width, _ceiling(above, min_samples, margin))
-            store(ceilings, start + BOTH_BELOW * width, _ceiling(below, min_samples, margin))
-            store(ceilings, start + OPPOSITE * width, _ceiling(opposite, min_samples, margin))
+            low, high = (ZERO, counts[base, 0]), (counts[base, 1], n_samples)
+            for rule in (BOTH_ABOVE, BOTH_BELOW, OPPOSITE):
+                sums = zero, zero, zero, zero, zero, zero
+                if rule != BOTH_ABOVE:
+                    sums = _add(sums, sides[int(rule == OPPOSITE)], starts[base], xs[base], low)
+                if rule != BOTH_BELOW:
+                    sums = _add(sums, sides[int(rule != OPPOSITE)], starts[base], xs[base], high)
+                at = (base * 3 + rule) * width + block * BLOCK
+                store(ceilings, at, _ceiling(sums, min_samples, margin))
 
 
 @kernel(_nrt=False)

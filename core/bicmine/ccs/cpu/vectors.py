@@ -8,7 +8,7 @@ operand is repeated in every lane, and `a > b` gives an integer with one bit a l
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -28,6 +28,8 @@ TILE = 4 * LANES
 BLOCK = 2 * LANES
 """Genes in a block of candidates. There are often few, so a block is narrower than a tile."""
 ONE = np.uint64(1)
+ZERO = cast(int, np.int64(0))
+"""To pass to a kernel: numba would compile it once more for a literal 0."""
 
 
 def aligned_zeros(*shape: int) -> NDArray[np.float32]:
