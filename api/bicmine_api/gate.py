@@ -39,7 +39,7 @@ class Gate:
         scheme, secret = get_authorization_scheme_param(headers.get("authorization"))
         detail = "send your key in the header `Authorization: Bearer KEY`"
         if scheme.lower() == "bearer":
-            with self.store.session() as session:
+            with self.store.session(only_reads=True) as session:
                 if key := keys.key_for(session, secret):
                     return key
             detail = "the key is unknown, expired or revoked"

@@ -53,7 +53,7 @@ def resource(name: str, prefix: str | None = None) -> APIRouter:
 
 
 async def _session(request: Request) -> store.Session:
-    return store.Session(request.app.state.store)
+    return store.Session(request.app.state.store, only_reads=request.method == "GET")
 
 
 async def _key(request: Request) -> Key:

@@ -26,8 +26,8 @@ def connect(settings: Settings) -> Engine:
         "json_serializer": lambda value: orjson.dumps(value).decode(),
         "json_deserializer": orjson.loads,
         "hide_parameters": True,
-        "pool_size": 10,
-        "max_overflow": 35,  # one for each of the API's threads
+        "pool_size": 40,  # one for each of the API's threads; opened only when needed
+        "max_overflow": 5,
     }
     if url.get_backend_name() == "sqlite":
         # A writer waits while another stores a large result.

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, bindparam, or_, select
 
 from bicmine.errors import InputError
 from bicmine_store.database import upsert
@@ -14,6 +14,11 @@ from bicmine_store.queries import lock
 from bicmine_store.store import Session
 
 _PREFIX = "bm_"
+_VALID = select(Key).where(
+    Key.revoked_at.is_(None),
+    or_(Key.expires_at.is_(None), Key.expires_at > bindparam("now", callable_=now)),
+)
+_BY_DIGEST = _VALID.where(Key.digest == bindparam("digest"))
 
 
 def ensure_project(session: Session, name: str) -> Project:
@@ -65,13 +70,12 @@ def require_admin(key: Key) -> None:
 
 
 def key_for(session: Session, secret: str) -> Key | None:
-    return valid_key(session, Key.digest == _digest(secret))
+    return session.scalar(_BY_DIGEST, {"digest": _digest(secret)})
 
 
 def valid_key(session: Session, which: ColumnElement[bool]) -> Key | None:
     """The key, unless it is revoked or has expired."""
-    current = or_(Key.expires_at.is_(None), Key.expires_at > now())
-    return session.scalar(select(Key).where(which, Key.revoked_at.is_(None), current))
+    return session.scalar(_VALID.where(which))
 
 
 def _digest(secret: str) -> str:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import Select, bindparam, select, update
+from sqlalchemy.orm import lazyload
 
 from bicmine_store.errors import NotFoundError
 from bicmine_store.models import Labelled, Owned, Tag
@@ -30,15 +32,27 @@ def of_project(table: type[OwnedRow], project_id: str) -> Select[OwnedRow]:
 
 def one(session: Session, table: type[Row], rows: Select[Row], row_id: str) -> Row:
     """The row of `rows` that has this id."""
-    valid = re.fullmatch(ID_PATTERN, row_id)
-    row = session.scalar(rows.where(table.id == row_id)) if valid else None
-    if row is None:
-        raise NotFoundError(f"this project has no {table.__name__.lower()} {row_id!r}")
-    return row
+    return _found(session, table, rows.where(table.id == row_id), row_id=row_id)
 
 
 def owned(session: Session, table: type[OwnedRow], project_id: str, row_id: str) -> OwnedRow:
-    return one(session, table, of_project(table, project_id), row_id)
+    row: OwnedRow = _found(session, table, _owned(table), project_id=project_id, row_id=row_id)
+    return row
+
+
+@cache
+def _owned(table: Any) -> Select[Any]:
+    """Nearly every request runs this, and building a query takes longer than running it."""
+    which = table.project_id == bindparam("project_id"), table.id == bindparam("row_id")
+    return select(table).where(*which).options(lazyload("*"))
+
+
+def _found(session: Session, table: type[Row], query: Select[Row], **values: str) -> Row:
+    row_id = values["row_id"]
+    row = session.scalar(query, values) if re.fullmatch(ID_PATTERN, row_id) else None
+    if row is None:
+        raise NotFoundError(f"this project has no {table.__name__.lower()} {row_id!r}")
+    return row
 
 
 def lock(session: Session, row: Identified) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import orjson
-from sqlalchemy import and_, delete, exists, select
+from sqlalchemy import Select, and_, bindparam, delete, exists, select
 
 from bicmine.enrichment import enrich
 from bicmine.libraries import library as core
@@ -30,6 +30,15 @@ from bicmine_store.store import Session
 
 # Files never change, so a cached one cannot be stale.
 _open = lru_cache(maxsize=16)(Result.load)
+
+
+def _of_ranks(table: type[Bicluster | EnrichedTerm]) -> Select[int, dict[str, Any]]:
+    which = table.job_id == bindparam("job_id"), table.rank.in_(bindparam("ranks"))
+    return select(table.rank, table.record).where(*which)
+
+
+_BICLUSTERS = _of_ranks(Bicluster)
+_TERMS = _of_ranks(EnrichedTerm).order_by(EnrichedTerm.position)
 
 
 def accept(session: Session, lease: Lease, file: Path) -> bool:
@@ -129,15 +138,13 @@ def search(
 def _records(session: Session, job: Job, result: Result, ranks: list[int]) -> list[Record]:
     if not ranks:
         return []
-    rows = select(Bicluster.rank, Bicluster.record).filter_by(job_id=job.id)
-    found = session.execute(rows.where(Bicluster.rank.in_(ranks)))
+    which = {"job_id": job.id, "ranks": ranks}
+    found = session.execute(_BICLUSTERS, which)
     records: dict[int, Record] = {rank: record | {"enrichment": []} for rank, record in found}
     if len(records) < len(ranks):
         raise NotFoundError(f"the job {job.id!r} was just deleted")
     if result.enrichments:
-        terms = select(EnrichedTerm.rank, EnrichedTerm.record).filter_by(job_id=job.id)
-        in_order = terms.where(EnrichedTerm.rank.in_(ranks)).order_by(EnrichedTerm.position)
-        for rank, term in session.execute(in_order):
+        for rank, term in session.execute(_TERMS, which):
             records[rank]["enrichment"].append(term)
     if result.algorithm == "bibit":
         members = genes_of(result.biclusters, np.array(ranks, np.intp) - 1)

@@ -16,8 +16,8 @@ from bicmine_store.settings import Settings
 class Session(orm.Session):
     """A transaction that knows its store, and can put off what must follow the commit."""
 
-    def __init__(self, store: "Store") -> None:
-        super().__init__(store.engine, expire_on_commit=False)
+    def __init__(self, store: "Store", *, only_reads: bool = False) -> None:
+        super().__init__(store.reader if only_reads else store.engine, expire_on_commit=False)
         self.store = store
         self.follow_ups: dict[str, Callable[[], object]] = {}
 
@@ -46,10 +46,12 @@ class Store:
         self.settings = settings or Settings()
         self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.engine = connect(self.settings)
+        # Each query sees what is committed by then anyway, so reading can skip BEGIN and COMMIT.
+        self.reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         self.broker = Broker(self.settings)
 
-    def session(self) -> Session:
-        return Session(self)
+    def session(self, *, only_reads: bool = False) -> Session:
+        return Session(self, only_reads=only_reads)
 
     @cached_property
     def site(self) -> Site:
