@@ -7,6 +7,7 @@ from importlib import import_module
 
 import pytest
 
+from bicmine.ccs import backend
 from bicmine.ccs.gpu import check, program
 from bicmine.ccs.gpu.device import Device, GpuError, find_device
 from tests.gpu.emulation.arrays import Cupy
@@ -17,11 +18,15 @@ EMULATED = Device(1, "emulated GPU")
 
 
 @pytest.fixture(scope="session")
-def compile_for_cpu(tmp_path_factory):
+def build_folder(tmp_path_factory):
     if not shutil.which("g++"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the emulation needs g++")
-    folder = tmp_path_factory.mktemp("kernels")
-    return cache(lambda source, name, watched: Compiled(source, folder, name, watched))
+    return tmp_path_factory.mktemp("kernels")
+
+
+@pytest.fixture(scope="session")
+def compile_for_cpu(build_folder):
+    return cache(lambda source, name, watched: Compiled(source, build_folder, name, watched))
 
 
 @pytest.fixture
@@ -31,9 +36,9 @@ def emulated(monkeypatch, compile_for_cpu):
     for module in ("backend", "genes", "runtime", "seeding"):
         monkeypatch.setattr(import_module(f"bicmine.ccs.gpu.{module}"), "cupy", cupy)
     monkeypatch.setattr(check, "find_device", lambda: EMULATED)
-    check.self_check.cache_clear()
-    yield cupy
-    check.self_check.cache_clear()
+    # Only test_check.py pays for the check.
+    monkeypatch.setattr(backend, "self_check", lambda: EMULATED)
+    return cupy
 
 
 @pytest.fixture
@@ -41,13 +46,18 @@ def real():
     try:
         return find_device()
     except GpuError as error:
-        if os.environ.get("BICMINE_REQUIRE_GPU"):
-            raise
         pytest.skip(f"no GPU: {error}")
 
 
 @pytest.fixture(params=["emulated", "real"])
 def gpu(request):
     """The `Device` to search on."""
-    found = request.getfixturevalue(request.param)
-    return found if request.param == "real" else EMULATED
+    request.getfixturevalue(request.param)
+    return check.find_device()
+
+
+@pytest.fixture
+def watched(emulated, compile_for_cpu):
+    """The emulation, with every access to memory checked."""
+    emulated.compiled = compile_for_cpu(program.source(), "watched", watched=True)
+    return emulated

@@ -19,6 +19,10 @@ class KernelFault(Exception):
     """A race, an access out of bounds, or threads that do not meet at a barrier."""
 
 
+def kernels_in(source):
+    return re.findall(r"__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)", source)
+
+
 def _gxx(*arguments):
     subprocess.run(["g++", *_FLAGS, f"-I{_HERE}", *arguments], check=True)
 
@@ -36,7 +40,7 @@ class Compiled:
 
     def __init__(self, source, folder, name, watched):
         self.watched = watched
-        self.kernels = re.findall(r"__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)", source)
+        self.kernels = kernels_in(source)
         code, compiled, library = (folder / f"{name}.{end}" for end in ("cpp", "o", "so"))
         exports = "".join(f"EXPORT({kernel})\n" for kernel in self.kernels)
         code.write_text(f'#include "cuda.h"\n{source}\n{exports}')

@@ -5,8 +5,10 @@ import os
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-# A rank's number among those on its machine, as MPICH, Open MPI and Slurm give it.
-_LOCAL_RANK = ("MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID")
+# A rank's number among those on its machine, as the launchers give it. The one-machine launcher
+# gives only its number among all, which serves as well where a machine's ranks are consecutive.
+# Slurm's comes last, because a launcher inside a batch job hands the script's 0 to every rank.
+_LOCAL_RANK = ("MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "PMI_RANK", "SLURM_LOCALID")
 
 
 class GpuError(RuntimeError):
