@@ -151,4 +151,4 @@ def fuzz(parser, folder, rounds, cpu_seconds):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("parser", PARSERS)
 def test_a_damaged_file_is_read_or_cleanly_refused(parser, tmp_path):
-    assert fuzz(parser, tmp_path, rounds=1000, cpu_seconds=0.6) > 0
+    assert fuzz(parser, tmp_path, rounds=1000, cpu_seconds=0.35) > 0

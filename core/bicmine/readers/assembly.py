@@ -50,7 +50,7 @@ def assemble(
     if 0 in values.shape:
         raise InputError(f"the matrix has no {'samples' if values.shape[0] else 'genes'}")
     is_dense = isinstance(values, np.ndarray)
-    limits.check_shape(*values.shape, False, None if is_dense else values.nnz)
+    limits.check_shape(values.shape[0], values.shape[1], False, None if is_dense else values.nnz)
     genes = _ids(table, genes, gene_names, values.shape[0], "gene", limits)
     samples = _ids(table, samples, sample_names, values.shape[1], "sample", limits)
     refuse_repeated_samples(samples)

@@ -19,7 +19,7 @@ _BLOCK_CELLS = 1 << 17
 def describe(matrix: Matrix, table: Table) -> Report:
     n_genes, n_samples = matrix.shape
     lows, highs = _ranges(matrix.values)
-    cells = (matrix.values.data if matrix.is_sparse else matrix.values).reshape(-1)
+    cells = np.ravel(matrix.values.data if matrix.is_sparse else matrix.values)
     gaps, whole = 0, True
     for start in range(0, len(cells), _BLOCK_CELLS):
         block = cells[start : start + _BLOCK_CELLS]

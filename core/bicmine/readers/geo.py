@@ -45,7 +45,7 @@ def read_series_matrix(text: Text, options: ReadOptions) -> Table:
 
 def _preamble(text: Text, if_no_table: str) -> tuple[list[Line], int]:
     """The lines that say something of the samples, and the line on which the table starts."""
-    lines = []
+    lines: list[Line] = []
     for number, line in text.lines():
         if mark := _TABLE_MARK.match(line):
             if mark[1] in (b"platform", b"sample"):

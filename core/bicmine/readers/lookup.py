@@ -43,7 +43,7 @@ def read_lookup(texts: list[Text], ids: Collection[str], whose: str) -> Lookup:
     """The sheet, the separator and the column are those that yield the most of `ids`."""
     known = set(ids)
     choices = [(text, Dialect(mark)) for text in texts for mark in SEPARATORS.values()]
-    text, dialect = max(choices, key=lambda choice: _fit(*choice, known))
+    text, dialect = max(choices, key=lambda choice: _fit(choice[0], choice[1], known))
     rows = _rows(text, dialect)
     if not rows:
         raise InputError(f"{text.source.name} is empty")

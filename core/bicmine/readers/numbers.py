@@ -81,7 +81,7 @@ class NumberReader:
     def __init__(self, options: ReadOptions, comma_is_usual: bool = False) -> None:
         self.hints: list[Hint] = []
         self.missing_words_met: set[str] = set()
-        self.decimal = None if options.decimal == "auto" else options.decimal
+        self.decimal: str | None = None if options.decimal == "auto" else options.decimal
         self._comma_is_usual = comma_is_usual
         self._missing = MISSING | {word.strip().lower() for word in options.missing_values}
         self._sentinels = [float(w) for w in self._missing if re.fullmatch(r"-?\d+(\.\d+)?", w)]

@@ -118,7 +118,7 @@ def only_file(files: list[Source]) -> Source:
 
 
 def _on_disk(path: Path, name: str, limits: Limits) -> Source:
-    source = Source(name, partial(path.open, "rb"), limits, path)
+    source = Source(name, lambda: path.open("rb"), limits, path)
     if not path.is_file():  # a pipe can be read only once
         return Source.of_bytes(name, b"".join(source.chunks()), limits)
     limits.check_bytes(path.stat().st_size)
