@@ -3,6 +3,9 @@
 It decides nothing. At any doubt it declines, and the batch is read a row at a time.
 """
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +13,7 @@ from bicmine.readers.columns import Columns
 from bicmine.readers.dialects import Dialect
 from bicmine.readers.numbers import NumberReader, is_worth_polars
 
-Batch = tuple[list[list[str]], NDArray[np.float64]]
+Batch = tuple[Sequence[Sequence[str]], NDArray[np.float64]]
 
 _MOST_COLUMNS = 2000  # polars pays for each column
 _BYTES_PER_CELL = 2.1  # below this the cells are single digits, which need no parsing
@@ -33,12 +36,10 @@ def read_ordinary(
         or _count(block, separator) != (width - 1) * len(lines)
     ):
         return None
-    starts = [separator.join(line.split(separator, n_texts)[:-1]) for line in lines]
-    texts = list(map(dialect.split, starts))
-    comment = dialect.comment.decode()
-    for row in texts:
-        if len(row) != n_texts or not any(row) or row[0].startswith(comment):
-            return None
+    start = re.compile(re.escape(separator).join([b"[^%b]*" % separator] * n_texts))
+    starts = [match[0] for match in map(start.match, lines) if match]
+    if len(starts) != len(lines) or (texts := _split(starts, dialect, n_texts)) is None:
+        return None
     if numbers.decimal is None and _count(block, b".") > b"".join(starts).count(b"."):
         return None
     values = _parse(block, dialect.separator, n_texts, width, numbers.missing_words_met)
@@ -49,6 +50,22 @@ def read_ordinary(
     if any(lines[at].count(separator) != width - 1 for at in may_be_short):
         return None
     return texts, numbers.without_sentinels(values)
+
+
+def _split(starts: list[bytes], dialect: Dialect, n_cells: int) -> Sequence[Sequence[str]] | None:
+    """None if a row may be empty or a comment, or if quotes hide a separator."""
+    joined = dialect.separator.encode().join(starts)
+    rows: Sequence[Sequence[str]]
+    if any(quote.encode() in joined for quote in dialect.quotes):
+        rows = list(map(dialect.split, starts))
+    else:
+        rows = list(zip(*[iter(dialect.split(joined))] * n_cells, strict=True))
+    if set(map(len, rows)) != {n_cells} or not all(map(any, rows)):
+        return None
+    is_marked = dialect.comment in joined and any(
+        row[0].startswith(dialect.comment.decode()) for row in rows
+    )
+    return None if is_marked else rows
 
 
 def _count(block: bytes, byte: bytes) -> int:
