@@ -17,8 +17,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 import bicmine
 from benchmarks.measure import BICMINE, DATA, best_time, machine, print_table, run_command
 from bicmine.ccs.ordering import order_genes
@@ -48,10 +46,8 @@ def write_in_order(values, path):
 
 def time_search(values, base_genes, threads):
     parameters = CcsParameters(**PLAIN, base_genes=base_genes, backend="cpu")
-    with threadpool_limits(1):
-        return best_time(
-            lambda: search(order_genes(values), parameters, Resources(threads=threads))
-        )[0]
+    resources = Resources(threads=threads)
+    return best_time(lambda: search(order_genes(values), parameters, resources))[0]
 
 
 def run_ours(path, base_genes):

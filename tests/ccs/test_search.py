@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bicmine.ccs.cpu.backend import CpuBackend
+from bicmine.ccs.cpu import backend as cpu
 from bicmine.ccs.merge import merge
 from bicmine.ccs.ordering import order_genes
 from bicmine.ccs.search import relax_threshold, search
@@ -40,7 +40,7 @@ def test_seeds_screened_in_several_lots_give_the_same_biclusters(select, monkeyp
     parameters = CcsParameters(base_genes=12, min_genes=4, max_bscore=0.5, select=select)
     at_once = search(ordered, parameters, ALONE)
 
-    monkeypatch.setattr(CpuBackend, "seeds_at_once", 7)
+    monkeypatch.setattr(cpu, "_MOST_SEEDS", 7)
 
     assert at_once.biclusters
     assert outcome(search(ordered, parameters, ALONE)) == outcome(at_once)

@@ -13,18 +13,21 @@ from bicmine.ccs.cpu.vectors import BLOCK, TILE, aligned_zeros, in_tiles
 from bicmine.ccs.ordering import Ordered
 from bicmine.ccs.seeds import Seeds
 
+_MOST_SEEDS = 8192
+_MOST_CANDIDATE_WORDS = 2**22
+
 
 class CpuBackend:
     name = "cpu"
     device: str | None = None
     bases_at_once = 16
-    seeds_at_once = 8192
     threaded = True
 
     def __init__(self, ordered: Ordered) -> None:
         self.deviations = ordered.deviations()
         self.partners = in_tiles(self.deviations, BLOCK)
         self.genes = lay_out(ordered, self.deviations)
+        self.seeds_at_once = min(_MOST_SEEDS, _MOST_CANDIDATE_WORDS // len(self.genes.tiles))
 
     def seeds(
         self, bases: range, threshold: float, min_samples: int, best: int | None = None
@@ -78,7 +81,9 @@ class CpuBackend:
 
 
 class CpuScreened:
-    """`candidates` has each seed's set of genes that might join it; after growth, that did."""
+    """`candidates` has a word of bits for each seed and tile: the places in the tiles of the genes
+    that might join it. Growth replaces them with the genes that did, by their own numbers.
+    """
 
     def __init__(self, genes: Genes, seeds: Seeds, threshold: float) -> None:
         self.genes, self.seeds, self.cutoff = genes, seeds, cutoff(threshold)

@@ -22,7 +22,7 @@ def by_likeness(deviations: NDArray[np.float32], width: int) -> NDArray[np.int32
         part = parts.pop()
         if len(part) > width:
             rows = units[part]
-            rows -= rows.mean(axis=0)
+            rows -= np.full(len(rows), 1 / len(rows), np.float32) @ rows
             part[:] = part[np.argsort(_along_main_axis(rows))]
             half = (len(part) // width + 1) // 2 * width
             parts += part[:half], part[half:]

@@ -46,6 +46,8 @@ class Sheet(NamedTuple):
     """[block, place in the group]: the slots found to be correlated."""
     starts: NDArray[np.int64]
     """Where each sample of the matrix goes in a block."""
+    squares: NDArray[np.int64]
+    """The first column of each register's width of columns that holds one of the samples."""
 
 
 def blank_sheet(genes: Genes, slots: int) -> Sheet:
@@ -57,6 +59,7 @@ def blank_sheet(genes: Genes, slots: int) -> Sheet:
         group=np.empty(GROUP, np.int64),
         linked=np.empty((blocks, GROUP), np.uint64),
         starts=np.empty(columns, np.int64),
+        squares=np.empty(columns, np.int64),
     )
 
 
@@ -69,15 +72,18 @@ def fill(genes: Genes, sheet: Sheet, samples: NDArray[np.uint32], first: int, sl
     n, units, starts = len(samples), sheet.units, sheet.starts
     for column in range(len(starts)):
         starts[column] = n * BLOCK
+    squares, last = 0, -1
     for s in range(n):
         starts[samples[s]] = s * BLOCK
+        sheet.squares[squares] = column = samples[s] // LANES * LANES
+        squares, last = squares + (column != last), column
     blocks = (slots + BLOCK - 1) // BLOCK
     for block in range(first, blocks):
         own = units[block * n * BLOCK :]
         lanes = min(BLOCK, slots - block * BLOCK)
         for lane in range(0, lanes, LANES):
             target, listed = own[lane:], sheet.genes[block * BLOCK + lane :]
-            for column in range(0, len(starts), LANES):
+            for column in sheet.squares[:squares]:
                 store_columns(target, starts, genes.rows, listed, column)
         sheet.live[block] = first_bits(lanes)
         unsound = ~_normalise(own, n) & sheet.live[block]
