@@ -13,7 +13,13 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from starlette.exceptions import HTTPException
 
 from bicmine.errors import InputError, LimitError
-from bicmine_store.errors import ConflictError, ForbiddenError, NotFoundError, QueueFullError
+from bicmine_store.errors import (
+    ConflictError,
+    ForbiddenError,
+    InFlightError,
+    NotFoundError,
+    QueueFullError,
+)
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -28,17 +34,24 @@ _STATUSES: dict[type[Exception], int] = {
     QueueFullError: 429,
 }
 
+_RETRY_AFTER: dict[type[Exception], int] = {InFlightError: 1, QueueFullError: 30}
+
+# What each status means, and a `detail` that it might have.
 _MEANINGS = {
-    400: "The body cannot be parsed.",
-    401: "The key is missing, unknown, expired or revoked.",
-    403: "The key lacks the right.",
-    404: "This project has no such thing.",
-    409: "It cannot be done in the present state.",
-    413: "The request is past a limit or a quota.",
-    422: "The input cannot be used; `detail` says why.",
-    429: "The project has too many queued jobs.",
-    503: "The database cannot be reached; try again.",
-    507: "The server's disk is full.",
+    400: ("The body cannot be parsed.", "There was an error parsing the body"),
+    401: ("There is no valid key.", "the key is unknown, expired or revoked"),
+    403: ("The key lacks the right.", "this key may only read"),
+    404: ("This project has no such thing.", "this project has no job '42'"),
+    409: (
+        "It cannot be done in the present state. With `Retry-After`, it is in flight already.",
+        "the job is running, so it has no result",
+    ),
+    413: ("The request is past a limit or a quota.", "the grid makes more than 10,000 jobs"),
+    422: ("The input cannot be used.", 'line 212, column "S7": "n.d." is not a number'),
+    429: ("The project has too many queued jobs.", "the project may have 500 queued jobs"),
+    500: ("The server failed.", "the server failed; its log says why"),
+    503: ("The database cannot be reached.", "the database cannot be reached just now: try again"),
+    507: ("The server's disk is full.", "the server's disk is full, and nothing was stored"),
 }
 
 
@@ -60,8 +73,13 @@ class Problem(BaseModel):
 
 def declare(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """An endpoint's `responses`."""
-    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
+    responses: dict[int | str, dict[str, Any]] = {}
+    for status in statuses:
+        meaning, detail = _MEANINGS[status]
+        example = problem(status, detail).model_dump(exclude_none=True)
+        content = {"schema": {"$ref": "#/components/schemas/Problem"}, "example": example}
+        responses[status] = {"description": meaning, "content": {MEDIA_TYPE: content}}
+    return responses
 
 
 def problem(status: int, detail: str, **facts: Any) -> Problem:
@@ -109,7 +127,9 @@ def _fault(fault: Any) -> Fault:
 def respond(error: Exception) -> JSONResponse:
     described = describe(error)
     document = described.model_dump(exclude_none=True)
-    return JSONResponse(document, described.status, getattr(error, "headers", None), MEDIA_TYPE)
+    pause = _RETRY_AFTER.get(type(error))
+    headers = {"Retry-After": str(pause)} if pause else getattr(error, "headers", None)
+    return JSONResponse(document, described.status, headers, MEDIA_TYPE)
 
 
 def install(app: FastAPI) -> None:

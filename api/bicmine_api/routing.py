@@ -1,7 +1,7 @@
 """What every endpoint has: its caller, one transaction, and paging."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from inspect import iscoroutinefunction
 from typing import Annotated, Any, Generic, Self, TypeVar
 
@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
 from bicmine_api.problems import declare
-from bicmine_store import queries, store
+from bicmine_store import keys, queries, store
 from bicmine_store.models import Key
 from bicmine_store.models.base import ID_PATTERN
 from bicmine_store.requests import Name
@@ -33,7 +33,9 @@ class Transactional(APIRoute):
             if "session" not in arguments:
                 return endpoint(**arguments)
             with arguments["session"] as session:
-                answer = endpoint(**arguments)
+                work = partial(endpoint, **arguments)
+                once = arguments.get("once")
+                answer = once.answer(session, work, arguments) if once else work()
                 session.commit()
             return answer
 
@@ -41,15 +43,20 @@ class Transactional(APIRoute):
         super().__init__(path, chosen, **options)
 
 
-def resource(name: str, prefix: str | None = None) -> APIRouter:
+def resource(name: str, prefix: str | None = None, *, admin: bool = False) -> APIRouter:
     """A router under /v1. The gate checks the key; the dependency only documents it."""
+    bearer = Depends(HTTPBearer(scheme_name="key", auto_error=False))
     return APIRouter(
         prefix=f"/v1/{name}" if prefix is None else f"/v1{prefix}",
         tags=[name],
         route_class=Transactional,
-        dependencies=[Depends(HTTPBearer(scheme_name="key", auto_error=False))],
-        responses=declare(401, 422, 503),
+        dependencies=[bearer, Depends(_require_admin)] if admin else [bearer],
+        responses=declare(401, 422, 500, 503) | (declare(403) if admin else {}),
     )
+
+
+async def _require_admin(request: Request) -> None:
+    keys.require_admin(request.state.key)
 
 
 async def _session(request: Request) -> store.Session:

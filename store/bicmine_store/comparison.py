@@ -32,6 +32,19 @@ class Comparison(BaseModel):
     varied: list[str] = Field(description="The parameters that differ between jobs.")
     rows: list[Compared] = Field(description="One for each job, in the order submitted.")
 
+    def columns(self) -> dict[str, list[Any]]:
+        """As a flat table, with a column for each varied parameter and each library."""
+        table: dict[str, list[Any]] = {}
+        for field in Compared.model_fields:
+            cells = [getattr(row, field) for row in self.rows]
+            if field in ("parameters", "enriched_share"):
+                prefix = "" if field == "parameters" else f"{field} "
+                for name in sorted({name for cell in cells for name in cell}):
+                    table[prefix + name] = [cell.get(name) for cell in cells]
+            else:
+                table[field] = cells
+        return table
+
 
 def compare(session: Session, batch: Batch) -> Comparison:
     sizes = [Bicluster.record[name].as_integer() for name in ("n_genes", "n_samples")]

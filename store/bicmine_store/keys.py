@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from datetime import datetime
+from datetime import MAXYEAR, datetime
 
 from sqlalchemy import ColumnElement, bindparam, or_, select
 
@@ -44,6 +44,8 @@ def create_key(
     """Return the row, and the key itself, which cannot be had again."""
     if expires_at is not None and expires_at <= now():
         raise InputError("expires_at is in the past")
+    if expires_at is not None and expires_at.year == MAXYEAR:
+        raise InputError("expires_at is too far off: leave it out for a key that never expires")
     secret = _PREFIX + secrets.token_urlsafe(32)
     key = Key(
         project_id=project_id,

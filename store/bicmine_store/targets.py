@@ -20,7 +20,7 @@ def check_url(url: str, allowed: Sequence[str]) -> None:
     try:
         parsed = httpx.URL(url)
         host = parsed.raw_host.decode()
-        host.encode("idna")
+        host.encode("idna")  # as the look-up will, which refuses an empty or overlong label
     except (httpx.InvalidURL, ValueError) as error:
         raise InputError(f"url: it cannot be read: {error}") from error
     if parsed.scheme not in ("http", "https") or not host or not 0 <= (parsed.port or 0) < 2**16:

@@ -5,27 +5,30 @@ from fastapi import Form, Query, Response, UploadFile
 from bicmine import pipeline
 from bicmine.sample_sheet import SampleSheet
 from bicmine_api.datasets.schemas import (
+    DatasetChange,
     DatasetForm,
     DatasetItem,
     DatasetOut,
     Preview,
     PreviewRequest,
 )
+from bicmine_api.once import Once
 from bicmine_api.problems import declare
 from bicmine_api.routing import WRITING, Caller, LabelFilter, Page, Session, as_upload, resource
 from bicmine_store import datasets
 from bicmine_store.models import Dataset
-from bicmine_store.queries import labelled, owned, page
+from bicmine_store.queries import labelled, lock, owned, page
 
 router = resource("datasets")
 
 
-@router.post("", status_code=201, responses=declare(*WRITING, 507))
+@router.post("", status_code=201, responses=declare(*WRITING, 409, 507))
 def upload_dataset(
     form: Annotated[DatasetForm, Form(media_type="multipart/form-data")],
     caller: Caller,
     session: Session,
     response: Response,
+    once: Once,
 ) -> DatasetOut:
     """Read a matrix and keep it. The answer's `report` says what was read."""
     dataset = form.create(session, caller.project_id)
@@ -46,6 +49,18 @@ def list_datasets(
 @router.get("/{dataset_id}", responses=declare(404))
 def get_dataset(dataset_id: str, caller: Caller, session: Session) -> DatasetOut:
     return DatasetOut.model_validate(owned(session, Dataset, caller.project_id, dataset_id))
+
+
+@router.patch("/{dataset_id}", responses=declare(*WRITING, 404))
+def change_dataset(
+    dataset_id: str, change: DatasetChange, caller: Caller, session: Session
+) -> DatasetOut:
+    """Replace the fields that are given."""
+    dataset = owned(session, Dataset, caller.project_id, dataset_id)
+    lock(session, dataset)
+    for name, value in change.model_dump(exclude_unset=True).items():
+        setattr(dataset, name, value)
+    return DatasetOut.model_validate(dataset)
 
 
 @router.delete("/{dataset_id}", status_code=204, responses=declare(403, 404, 409))

@@ -34,6 +34,10 @@ class DatasetForm(Labels, ReadOptions):
         )
 
 
+class DatasetChange(Labels):
+    name: Name = Field(default_factory=str, validate_default=False)
+
+
 class DatasetItem(Shown):
     id: str
     name: str

@@ -1,14 +1,15 @@
 from datetime import datetime
 from typing import Any, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, Json
 
 from bicmine.biclusters import Stage
 from bicmine.parameters import Algorithm
+from bicmine_api.datasets.schemas import DatasetForm, Preview
 from bicmine_api.routing import LabelFilter
 from bicmine_store import jobs
 from bicmine_store.models import Job, JobState
-from bicmine_store.requests import Name
+from bicmine_store.requests import JobTemplate, Name
 from bicmine_store.store import Session
 from bicmine_store.workers import served_queues
 
@@ -18,6 +19,25 @@ class JobFilter(LabelFilter):
     algorithm: Algorithm | None = None
     dataset_id: Name | None = None
     batch_id: Name | None = None
+
+
+class JobUpload(DatasetForm):
+    job: Json[JobTemplate] = Field(
+        description='The job as JSON, with no `dataset_id`: `{"algorithm": "ccs"}`. It gets the '
+        "form's tags and external reference too, unless it has its own."
+    )
+
+    def labelled_job(self) -> JobTemplate:
+        own = self.job.model_fields_set
+        return self.job.model_copy(update={k: v for k, v in self.labels().items() if k not in own})
+
+
+class JobPlan(BaseModel):
+    parameters: dict[str, Any] = Field(description="All of them, with the defaults filled in.")
+    library_ids: list[str] = Field(description="With the default libraries.")
+    queue: str
+    queue_is_served: bool = Field(description="Whether a running worker serves that queue.")
+    estimate: Preview
 
 
 class Progress(BaseModel):

@@ -3,6 +3,7 @@ from typing import Annotated
 from fastapi import Form, Query, Response
 
 from bicmine_api.libraries.schemas import LibraryChange, LibraryForm, LibraryOut
+from bicmine_api.once import Once
 from bicmine_api.problems import declare
 from bicmine_api.routing import WRITING, Caller, Page, Paging, Session, resource
 from bicmine_store import libraries
@@ -12,12 +13,13 @@ from bicmine_store.queries import one, page
 router = resource("libraries")
 
 
-@router.post("", status_code=201, responses=declare(*WRITING, 507))
+@router.post("", status_code=201, responses=declare(*WRITING, 409, 507))
 def upload_library(
     form: Annotated[LibraryForm, Form(media_type="multipart/form-data")],
     caller: Caller,
     session: Session,
     response: Response,
+    once: Once,
 ) -> LibraryOut:
     """Keep a library of gene sets for this project."""
     library = form.create(session, caller.project_id)
