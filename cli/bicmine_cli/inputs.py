@@ -9,7 +9,7 @@ from bicmine.readers.options import Limits, ReadOptions
 from bicmine.source import SIDE_FILES, Reading
 from bicmine_cli.options import FILE, Command, model_options
 
-__all__ = ["Reading", "reading_options"]
+__all__ = ["Reading", "reading_options", "side_file_options"]
 
 
 def reading_options(command: Command) -> Command:
@@ -21,6 +21,10 @@ def reading_options(command: Command) -> Command:
         return command(reading=Reading(read_options, limits, files), **values)
 
     decorated = model_options(Limits, "limits", site=True)(with_reading)
+    return model_options(ReadOptions, "read_options")(side_file_options(decorated))
+
+
+def side_file_options(command: Command) -> Command:
     for name, meaning in reversed(SIDE_FILES.items()):
-        click.option("--" + name.replace("_", "-"), type=FILE, help=meaning)(decorated)
-    return model_options(ReadOptions, "read_options")(decorated)
+        click.option("--" + name.replace("_", "-"), type=FILE, help=meaning)(command)
+    return command
