@@ -10,7 +10,7 @@ missing = $(shell command -v $(word 1,$(1)) >/dev/null || echo $(word 2,$(1)))
 MISSING = $(strip $(foreach program,$(PROGRAMS),$(call missing,$(subst :, ,$(program)))))
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
-.PHONY: run test lint setup programs lock
+.PHONY: run test lint setup programs docs lock
 
 run: setup
 	$(BIN)/bicmine serve --port $(PORT)
@@ -30,6 +30,9 @@ setup: .venv/installed
 programs:
 	-$(if $(MISSING),$(APT) update)
 	-$(foreach package,$(MISSING),$(APT) install -y --no-install-recommends $(package) >/dev/null;)
+
+docs: setup
+	$(BIN)/python docs/write_parameters.py
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \

@@ -44,7 +44,9 @@ class Reading:
             return dataset
         from bicmine.readers.sample_sheets import read_sample_sheet
 
-        return replace(dataset, sample_sheet=read_sample_sheet(sheet, dataset.matrix.samples))
+        samples, encoding = dataset.matrix.samples, self.options.encoding
+        described = read_sample_sheet(sheet, samples, encoding=encoding, limits=self.limits)
+        return replace(dataset, sample_sheet=described)
 
     def describe(self, path: Path) -> dict[str, Any]:
         """A result's `source`. A folder has no hash."""

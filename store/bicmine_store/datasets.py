@@ -62,7 +62,8 @@ def contents(session: Session, dataset: Dataset) -> Contents:
 def attach_sample_sheet(session: Session, dataset: Dataset, upload: Upload) -> SampleSheet:
     with session.store.files.scratch() as folder:
         samples = contents(session, dataset).matrix.samples
-        sheet = read_sample_sheet(upload.save(folder / "sheet"), samples)
+        limits = session.store.settings.limits
+        sheet = read_sample_sheet(upload.save(folder / "sheet"), samples, limits=limits)
     lock(session, dataset)
     dataset.sample_sheet = sheet.model_dump()
     return sheet

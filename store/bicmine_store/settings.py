@@ -31,7 +31,8 @@ class Settings(BaseSettings, Resources, Limits):
 
     home: Path = Field(
         default_factory=_default_home,
-        description="The data folder. Every API and worker must see the same one.",
+        description="The data folder. Every API and worker must see the same one. By default, "
+        "~/.local/share/bicmine.",
     )
     database_url: str | None = Field(
         None, repr=False, description="A Postgres URL. Without it, SQLite in the data folder."

@@ -51,7 +51,7 @@ class Attempt:
             self.unwanted.set()
 
     def _order(self, folder: Path) -> Order:
-        files = self.store.files
+        files, resources = self.store.files, self.store.settings.resources
         with self.store.session() as session:
             job = session.get_one(Job, self.lease.job_id)
             sheet = job.dataset.sample_sheet
@@ -62,7 +62,7 @@ class Attempt:
                 source=job.dataset.source,
                 sample_sheet=SampleSheet(**sheet) if sheet else None,
                 libraries=[files.path(library.file) for library in job.libraries],
-                resources=self.store.settings.resources.model_copy(update={"scratch": folder}),
+                resources=resources.model_copy(update={"scratch": resources.scratch or folder}),
                 out=folder / "result.npz",
             )
 
