@@ -141,42 +141,44 @@ def planner(folder):
             if auto > 0.005:
                 plans = (job_of(ones, least, limit=100_000, plan=p) for p in ("pairs", "columns"))
                 ratios.append(auto / min(cpu_seconds(job, min(auto, 3)) for job in plans))
-        worst = max(ratios, default=0)
+        worst = (max(ratios) or "< 1") if ratios else ""
         faster = sum(ratio < 1 for ratio in ratios)
-        return [f"{shape[0]:,} × {shape[1]}", f"{density:.0%}", len(ratios), faster, worst or "< 1"]
+        return [f"{shape[0]:,} × {shape[1]}", f"{density:.0%}", len(ratios), faster, worst]
 
-    cases = product(((800, 300), (2000, 64), (5000, 24)), (0.05, 0.2, 0.4))
+    cases = product(((800, 300), (2000, 64), (12_000, 32)), (0.05, 0.2, 0.4))
     header = ["matrix", "ones", "cases", "faster than both plans", "worst ratio"]
     print_table(header, (row(*case) for case in cases))
 
 
-def long_job(n_genes):
+def long_job():
     run(job_of(random_ones(100, 20, 0.2), 2))
-    return job_of(random_ones(n_genes, 100, 0.3), n_genes // 400, limit=100_000)
+    return job_of(random_ones(30_000, 100, 0.3), 75, limit=100_000)
 
 
 def scaling(folder):
     """One thread in each rank. The time includes starting the ranks."""
-    job = long_job(40_000)
+    job = long_job()
     times = [best_time(lambda n=n: run(job, ranks=n, threads=1), 1)[0] for n in (1, 2)]
     rows = [[ranks, seconds, times[0] / seconds] for ranks, seconds in enumerate(times, 1)]
     print_table(["ranks", "seconds", "speed-up"], rows)
 
 
 def balance(folder):
-    """Counts, not times, so two cores will do. 768 threads divide a job as 768 cores would."""
-    job, totals = long_job(30_000), []
+    """Counts, not times. All ranks share one core, since only then does each get an equal part."""
+    job, totals, cores = long_job(), [], os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
 
-    def row(ranks, threads):
-        counts = run(job, ranks=ranks, threads=threads, memory=threads * 2**29).counts
+    def row(ranks):
+        counts = run(job, ranks=ranks, threads=1).counts
         work = counts[:, WORK_BY_COLUMNS] + counts[:, WORK_BY_PAIRS]
         totals.append(work.sum())
         shares = [totals[-1] / totals[0], work.min() / work.mean(), work.max() / work.mean()]
-        return [ranks, threads, *shares, *counts[:, [PATTERNS, MOST_PATTERNS]].max(0).tolist()]
+        return [ranks, *shares, *counts[:, [PATTERNS, MOST_PATTERNS]].max(0).tolist()]
 
-    header = ["ranks", "threads", "all work", "least / even", "most / even"]
+    header = ["ranks", "all work", "least / even", "most / even"]
     header += ["most patterns made by a rank", "most held at once"]
-    print_table(header, (row(*each) for each in ((1, 1), (4, 1), (32, 1), (1, 768))))
+    print_table(header, map(row, (1, 32)))
+    os.sched_setaffinity(0, cores)
 
 
 def ending(folder):

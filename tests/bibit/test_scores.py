@@ -86,10 +86,11 @@ def test_the_representatives_are_the_planted_blocks(seed):
         assert len(found & block) / len(found | block) > 0.9
 
 
-def test_representatives_are_few_and_overlap_little_when_none_is_significant():
+def test_representatives_are_the_largest_that_overlap_little_when_none_is_significant():
     result = bicmine.bibit(random_ones(400, 60, 0.2), min_genes=3)
     chosen = [cells(result, rank) for rank in result.select(representative=True)]
     assert len(chosen) == 50
+    assert chosen[0] == cells(result, 1)
     for one, other in combinations(chosen, 2):
         assert len(one & other) <= min(len(one), len(other)) / 4
 

@@ -17,9 +17,9 @@ SIGNIFICANT = 0.05
 def representatives(
     samples: Bits, n_genes: NDArray[np.int32], genes: DerivedGenes, log_p: NDArray[np.float64]
 ) -> NDArray[np.int64]:
-    """Their positions. If any bicluster is significant, only significant ones are chosen."""
-    significant = np.count_nonzero(log_p <= np.log(SIGNIFICANT))
-    order = np.argsort(log_p, kind="stable")[: significant or None]
+    """Their positions: from among the significant, or if there is none, from the largest down."""
+    order = np.flatnonzero(log_p <= np.log(SIGNIFICANT))
+    order = order[np.argsort(log_p[order], kind="stable")] if len(order) else np.arange(len(log_p))
     return _choose(order, samples, n_genes, genes.columns, genes.layer)
 
 

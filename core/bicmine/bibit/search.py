@@ -113,7 +113,8 @@ class Searcher:
         # The first division is shared out at once, so that even a short job uses every thread.
         at_once = share == WHOLE_SHARE and len(piece.branches) == 1 and self._workers > 1
         turn, left = self.take_turn(piece, 0.0 if at_once else _TURN)
-        more = [Piece(piece.layer, left[i::_PIECES].copy()) for i in range(min(_PIECES, len(left)))]
+        count = min(len(left), _PIECES * (self._workers if at_once else 1))
+        more = [Piece(piece.layer, left[i::count].copy()) for i in range(count)]
         done = (share - int(left[:, -1].sum())) / WHOLE_SHARE / len(self.job.layers)
         return Step(turn._replace(records=sort_records(turn.records)), more, done)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm, Request
 
-_ITEM, _ASK, _GIVE = range(3)
+_ITEM, _ASK, _GIVE, _DEAL = range(4)
 _NAP = 0.001  # seconds
 
 
@@ -44,6 +44,16 @@ class Exchange:
         self.done = 0.0
         self.ended = False
 
+    def deal(self) -> None:
+        """Hand the queue's tasks round, starting with this rank, without waiting to be asked."""
+        tasks, size = list(self._queue), self._world.size
+        self._queue.clear()
+        self._queue.extend(tasks[::size])
+        others = [rank for rank in range(size) if rank != self._world.rank]
+        self._random.shuffle(others)
+        for turn, other in enumerate(others[: max(0, len(tasks) - 1)], 1):
+            self._sends.append(self._world.isend(tasks[turn::size], other, _DEAL))
+
     def attend(self, made: int, finished: int, done: float) -> None:
         """Trade tasks and add up the counts, given this rank's own."""
         self._trade()
@@ -61,6 +71,8 @@ class Exchange:
             self._sum, self._finished_before = None, all_finished
 
     def _trade(self) -> None:
+        while message := self._world.improbe(tag=_DEAL):
+            self._queue.extend(message.recv())
         while message := self._world.improbe(tag=_ASK):
             tasks = [self._queue.popleft() for _ in range((len(self._queue) + 1) // 2)]
             self._sends.append(self._world.isend(tasks, message.recv(), _GIVE))

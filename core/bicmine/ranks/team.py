@@ -62,8 +62,9 @@ class Team:
     ) -> Iterator[Outcome]:
         """Yield the outcomes that fall to this rank, in no set order. All pass the same `tasks`.
 
-        A rank takes its newest task first, which keeps its queue short. One that runs out takes
-        half of another's. `work` runs on threads, while this one attends to the messages.
+        A rank takes its newest task first, which keeps its queue short. It deals out what its first
+        task leaves, so that all soon have work, and one that runs out takes half of another's.
+        `work` runs on threads, while this one attends to the messages.
         """
         queue = deque(reversed(tasks[self.rank :: self.size]))
         exchange = Exchange(self.world, queue) if self.world else None
@@ -80,6 +81,8 @@ class Team:
                 for future in ended:
                     step = future.result()
                     queue.extend(step.more)
+                    if exchange and step.more and not finished:
+                        exchange.deal()
                     made, finished, done = made + len(step.more), finished + 1, done + step.done
                     yield step.outcome
                 if exchange:
