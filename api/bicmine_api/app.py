@@ -19,6 +19,7 @@ from bicmine_api.libraries import endpoints as libraries
 from bicmine_api.operations import endpoints as operations
 from bicmine_api.operations.metrics import Metrics
 from bicmine_api.operations.requests import ObserveRequests
+from bicmine_api.pages import site as pages
 from bicmine_api.schedules import endpoints as schedules
 from bicmine_api.webhooks import endpoints as webhooks
 from bicmine_store.store import Store
@@ -59,5 +60,6 @@ def create_app(store: Store | None = None) -> FastAPI:
     for resource in _RESOURCES:
         app.include_router(resource.router)
     app.include_router(keys.project)
+    pages.install(app)
     openapi.install(app)
     return app

@@ -2,6 +2,7 @@ import socket
 
 import click
 
+from bicmine_api.passes import sign_in_path
 from bicmine_cli.site import open_store
 from bicmine_cli.supervisor import supervise
 
@@ -31,6 +32,7 @@ def serve(port: int) -> None:
         if greeted:
             click.echo(f"bicmine keeps its data in {store.settings.home}")
             click.echo(f"Serving at http://{_HOST}:{port}")
+            click.echo(f"Sign in within an hour: http://{_HOST}:{port}{sign_in_path(store)}")
 
     parts = [
         ["api", "--host", _HOST, "--port", str(port)],

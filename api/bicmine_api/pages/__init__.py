@@ -1,0 +1,1 @@
+"""The pages: what REST offers, for a scientist in a browser."""
