@@ -48,9 +48,14 @@ def correlated_pairs(
     sides = unit_rows(rows[:, samples]), unit_rows(rows[:, ~samples])
     counts = np.zeros(3, np.int64)
     for start in range(0, len(rows), _GENES_AT_ONCE):
-        inside, outside = (
-            np.triu(np.abs(units[start:][:_GENES_AT_ONCE] @ units[start:].T) > cutoff(threshold), 1)
-            for units in sides
-        )
+        inside, outside = (_later_links(units[start:], threshold) for units in sides)
         counts += [np.count_nonzero(pairs) for pairs in (inside, outside, inside & outside)]
     return Pairs(*counts.tolist())
+
+
+def _later_links(units: NDArray[np.float64], threshold: float) -> NDArray[np.bool_]:
+    """For each of the first few genes, the later genes that are correlated with it."""
+    r = units[:_GENES_AT_ONCE] @ units.T
+    links = np.abs(r, out=r) > cutoff(threshold)
+    links[:, : len(links)] &= ~np.tri(len(links), dtype=np.bool_)
+    return links
