@@ -152,7 +152,7 @@ def planner(folder):
 
 def long_job():
     run(job_of(random_ones(100, 20, 0.2), 2))
-    return job_of(random_ones(30_000, 100, 0.3), 75, limit=100_000)
+    return job_of(random_ones(36_000, 100, 0.3), 90, limit=100_000)
 
 
 def scaling(folder):

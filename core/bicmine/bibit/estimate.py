@@ -44,7 +44,6 @@ def sample_search(searcher: Searcher) -> tuple[float, float]:
     """The expected number of biclusters, and seconds of one thread."""
     random = np.random.default_rng(0)
     crowd = [(piece, 1.0) for piece in searcher.first_pieces()]
-    searcher.take_turn(crowd[0][0], -1.0)  # loads the kernel, which must not be timed
     found = seconds = spent = 0.0
     work = max(_LATER_WORK, _FIRST_WORK / len(crowd))
     while crowd:

@@ -83,6 +83,7 @@ class Searcher:
         grain = min(pairs / self._workers / 4, _LARGEST_GRAIN / self._workers**0.5)
         self._grain = max(_SMALLEST_GRAIN, grain)
         self._own = threading.local()
+        self.take_turn(self.first_pieces()[0], -1.0)  # does nothing but load the kernel
 
     def first_pieces(self) -> list[Piece]:
         layers = enumerate(self.job.layers)

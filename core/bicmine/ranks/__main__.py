@@ -40,8 +40,8 @@ def main(folder: Path, size: int) -> None:
         error.add_note(f"in an MPI rank:\n{trace}")
         put(folder / "error", error)
 
+    work, job, resources = take(folder / "job")  # on every rank, so that all import at once
     with world.joined(size, report):
-        work, job, resources = take(folder / "job")
         if size == 1:
             put(folder / "outcome", work(Team(resources, progress), job))
         else:
