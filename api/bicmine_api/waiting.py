@@ -34,12 +34,12 @@ async def when_ended(
     store, project_id = request.app.state.store, request.state.key.project_id
 
     def look() -> tuple[bool, Answer]:
-        with store.session() as session:
+        with store.session(only_reads=True) as session:
             row: Any = owned(session, table, project_id, row_id)
             return row.finished_at is not None, show(session, row)
 
     def is_unfinished() -> bool:
-        with store.session() as session:
+        with store.session(only_reads=True) as session:
             return bool(session.scalar(select(table.finished_at.is_(None)).filter_by(id=row_id)))
 
     start = time.monotonic()

@@ -89,21 +89,23 @@ def cancel_all(session: Session, which: ColumnElement[bool]) -> None:
 
 
 def delete(session: Session, job: Job) -> None:
-    lock(session, job)
     delete_all(session, Job.id == job.id)
 
 
 def delete_all(session: Session, which: ColumnElement[bool]) -> None:
     """A worker that is running one of the jobs stops when it finds its lease gone."""
-    hold(session, which)
+    hold(session, which, to_delete=True)
     leases.end(session, and_(which, Job.state.in_(UNFINISHED)), "cancelled")
     session.execute(sql.delete(Job).where(which))
     session.free_files_later()
 
 
-def hold(session: Session, which: ColumnElement[bool]) -> list[str]:
-    """Lock jobs and return their ids. Always taking them in one order rules out a deadlock."""
-    in_order = select(Job.id).where(which).order_by(Job.id).with_for_update(key_share=True)
+def hold(session: Session, which: ColumnElement[bool], *, to_delete: bool = False) -> list[str]:
+    """Lock jobs and return their ids. Always taking them in one order rules out a deadlock.
+
+    `to_delete` first waits for a worker that is storing biclusters, and will want the row next.
+    """
+    in_order = select(Job.id).where(which).order_by(Job.id).with_for_update(key_share=not to_delete)
     touch = update(Job).where(Job.id.in_(in_order)).values(created_at=Job.created_at)
     return list(session.scalars(touch.returning(Job.id), execution_options=_UNSYNCHRONISED))
 

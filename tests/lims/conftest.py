@@ -1,7 +1,5 @@
 """Two kinds of site: `idle` ones with only an API, where jobs stay queued, and a `live` one."""
 
-from contextlib import ExitStack
-
 import pytest
 
 from tests.lims.receiver import Receiver
@@ -10,17 +8,20 @@ from tests.services import expect
 
 
 @pytest.fixture(scope="session")
-def _idle_sites(_make_site, postgres, redis):
-    with ExitStack() as stack:
-        yield {
-            setup: stack.enter_context(api_only(_make_site(setup, webhook_allow="127.0.0.1")))
-            for setup in ("embedded", "postgres")
-        }
+def _idle_embedded(_make_site):
+    with api_only(_make_site("embedded", webhook_allow="127.0.0.1")) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def _idle_postgres(_make_site, postgres, redis):
+    with api_only(_make_site("postgres", webhook_allow="127.0.0.1")) as site:
+        yield site
 
 
 @pytest.fixture(params=["embedded", "postgres"])
-def idle(request, _idle_sites):
-    return _idle_sites[request.param]
+def idle(request):
+    return request.getfixturevalue(f"_idle_{request.param}")
 
 
 @pytest.fixture

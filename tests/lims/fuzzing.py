@@ -27,6 +27,7 @@ CHECKS = [
     "content_type_conformance",
     "response_headers_conformance",
     "response_schema_conformance",
+    "ignored_auth",
 ]
 
 
@@ -65,6 +66,9 @@ def fuzz(site, folder, examples, phases):
     for selector in ("exclude-method", "include-method"):  # DELETE has things of its own
         ids = furnish(site, api, folder)
         pairs = [f'"path.{name}" = {json.dumps(value)}' for name, value in ids.items()]
+        dataset = json.dumps(ids["dataset_id"])
+        places = ("dataset_id", "dataset_ids[*]", "jobs[*].dataset_id")
+        pairs += [f'"body.{place}" = {dataset}' for place in places]
         parameters = ", ".join([*pairs, '"query.wait" = 0'])
         lines += ["[[operations]]", f'{selector} = "DELETE"', f"parameters = {{ {parameters} }}"]
     (folder / "schemathesis.toml").write_text("\n".join(lines))

@@ -18,7 +18,7 @@ class Receiver(ThreadingHTTPServer):
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}/hook"
         self.secret, self.statuses = None, []
-        self.requests, self.accepted = [], []
+        self.requests, self.bodies, self.accepted = [], [], []
         self.answering = threading.Event()
         self.answering.set()
 
@@ -41,6 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         receiver = self.server
         body = self.rfile.read(int(self.headers["content-length"]))
+        receiver.bodies.append(body)
         receiver.requests.append(self.headers)
         receiver.answering.wait()
         try:

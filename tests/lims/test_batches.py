@@ -1,9 +1,11 @@
 import csv
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import text
 
 from bicmine_store import leases
-from bicmine_store.models import Job
+from bicmine_store.models import Bicluster, Job
 from tests.lims.steps import (
     api_only,
     at_once,
@@ -158,3 +160,17 @@ def test_a_batch_runs_each_job_once_and_compares_them(live, receiver):
     table = list(csv.DictReader(api.get(f"{path}/comparison.tsv").iter_lines(), delimiter="\t"))
     assert [int(row["found"]) for row in table] == [row["found"] for row in comparison["rows"]]
     assert (table[0]["z_score"], table[0]["dataset_name"]) == ("0.5", "'=HYPERLINK(1)")
+
+
+@on_postgres
+def test_deleting_a_batch_waits_for_a_result_that_is_being_stored(idle, lab, dataset):
+    batch = submit_batch(lab, dataset, 2)
+    job_id, waiting = batch["job_ids"][1], text("SELECT count(*) FROM pg_locks WHERE NOT granted")
+    with ThreadPoolExecutor(1) as pool, idle.store.session() as worker:
+        worker.add(Bicluster(job_id=job_id, rank=1, record={}))
+        worker.flush()
+        deletion = pool.submit(lab.delete, f"/v1/batches/{batch['id']}")
+        eventually(lambda: worker.scalar(waiting))
+        leases.end(worker, Job.id == job_id, "succeeded")
+        worker.commit()
+    expect(204, deletion.result())

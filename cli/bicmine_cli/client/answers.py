@@ -52,6 +52,7 @@ class Job(Work):
     waiting_reason: str | None
     error: str | None
     found: int | None
+    attempts: int
     warnings: list[str]
 
 
