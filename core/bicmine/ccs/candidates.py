@@ -39,13 +39,12 @@ class Genes:
 
     @cached_property
     def table(self) -> Table:
-        values = self.ordered.values
+        values, present = self.ordered.values, self.ordered.above | self.ordered.below
         table = np.empty(values.shape[::-1], np.float32)
         for start in range(0, len(values), _GENES_AT_ONCE):
             part = slice(start, start + _GENES_AT_ONCE)
-            table[:, part] = unit_rows(values[part]).T
+            table[:, part] = (unit_rows(values[part]) * present[part]).T
         table *= np.sqrt(np.float32(len(table)))
-        table *= (self.ordered.above | self.ordered.below).T
         return table
 
 

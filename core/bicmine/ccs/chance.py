@@ -6,6 +6,7 @@ matrix, and the shuffles stop once more of them would hardly change a decision.
 """
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +22,11 @@ from bicmine.threads import map_threads
 
 Floats = NDArray[np.float64]
 
-_BASES_A_SHUFFLE = 48
-_FEWEST_SHUFFLES = 3
+_BASES_A_PERMUTATION = 48
+_MOST_SHARES = 5
+_FIRST_SHUFFLES = 3
 _CLEAR = 10  # a rate this many times below `max_fdr` needs no more shuffles
+_LOWEST_RATE = 1e-12  # a fitted tail says nothing so far out
 _TAIL = 10  # how many of the strongest chance biclusters show how fast their number falls
 _STEEPEST = 5.0  # nats: that number is never taken to fall by e in less
 _CELLS_AT_ONCE = 1 << 24  # in the shuffled matrices that are searched side by side
@@ -46,29 +49,39 @@ def compare_with_noise(
     if not len(strengths):
         return Tested(strengths, 0)
     n_bases = min(parameters.base_genes, len(ordered.values))
-    few = parameters.model_copy(
-        update={"base_genes": min(n_bases, _BASES_A_SHUFFLE), "relax_threshold": False}
-    )
     room = _CELLS_AT_ONCE // ordered.values.size if parameters.backend == "cpu" else 1
     side_by_side = max(1, min(resources.threads, room))
     own = Resources(threads=resources.threads // side_by_side)
+    sizes = _plan(n_bases, parameters.permutations)
 
     def search_a_shuffle(number: int) -> Floats:
-        random = np.random.default_rng([parameters.random_seed, number])
-        shuffled = shuffle(ordered, n_bases, random)
+        few = parameters.model_copy(update={"base_genes": sizes[number], "relax_threshold": False})
+        shuffled = shuffle(ordered, n_bases, np.random.default_rng([few.random_seed, number]))
         searched = search(shuffled, few, own)
         return finish(Genes(shuffled), searched, few, own.threads, no_progress).strengths
 
     progress("chance", 0.0)
-    null = np.empty(0)
-    found = map_threads(search_a_shuffle, range(parameters.permutations), side_by_side)
+    null, searched_bases, planned_bases = np.empty(0), 0, sum(sizes)
+    numbers = range(len(sizes))
+    rounds = numbers[:_FIRST_SHUFFLES], numbers[_FIRST_SHUFFLES:]  # none is begun in vain
+    found = chain(*(map_threads(search_a_shuffle, part, side_by_side) for part in rounds))
     for done, part in enumerate(found, start=1):
-        null = np.concatenate([null, part])
-        fdr = false_discovery_rates(strengths, null, done * few.base_genes / n_bases)
-        progress("chance", done / parameters.permutations)
-        if done >= _FEWEST_SHUFFLES and _CLEAR * fdr.max() <= parameters.max_fdr:
+        null, searched_bases = np.concatenate([null, part]), searched_bases + sizes[done - 1]
+        fdr = false_discovery_rates(strengths, null, searched_bases / n_bases)
+        progress("chance", searched_bases / planned_bases)
+        clear = _CLEAR * fdr <= parameters.max_fdr
+        lost = fdr * searched_bases / planned_bases > parameters.max_fdr  # even if no more turn up
+        if done >= _FIRST_SHUFFLES and (clear | lost).all():
             break
     return Tested(fdr, done)
+
+
+def _plan(n_bases: int, permutations: int) -> list[int]:
+    """The base genes of each shuffle. Later ones take several shares, to save setting up."""
+    share = min(n_bases, _BASES_A_PERMUTATION)
+    first, most = min(permutations, _FIRST_SHUFFLES), min(n_bases // share, _MOST_SHARES)
+    later = [min(most, left) for left in range(permutations - first, 0, -most)]
+    return [share * shares for shares in [1] * first + later]
 
 
 def false_discovery_rates(strengths: Floats, null: Floats, matrices: float) -> Floats:
@@ -86,7 +99,7 @@ def false_discovery_rates(strengths: Floats, null: Floats, matrices: float) -> F
     expected = (len(null) - np.searchsorted(null, rising) + unseen) / matrices
     real = len(rising) - np.searchsorted(rising, rising)
     rates = np.empty_like(rising)
-    rates[order] = np.minimum.accumulate(expected / real).clip(max=1)
+    rates[order] = np.minimum.accumulate(expected / real).clip(_LOWEST_RATE, 1)
     return rates
 
 

@@ -1,6 +1,5 @@
 """A CCS job: search, finish, test against chance, and rank."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from bicmine.ccs.chance import compare_with_noise
 from bicmine.ccs.finish import finish
 from bicmine.ccs.ordering import order_genes
 from bicmine.ccs.search import search
-from bicmine.ccs.specificity import is_specific
+from bicmine.ccs.specificity import are_specific
 from bicmine.matrix import Matrix
 from bicmine.parameters import CcsParameters
 from bicmine.resources import Progress, Resources, no_progress
@@ -52,8 +51,7 @@ def find(
             passed = np.flatnonzero(tested.fdr <= parameters.max_fdr)
             candidates, scores = _take(candidates, scores, passed)
             stages.append(Stage("chance", "biclusters", len(candidates), "max_fdr"))
-            ask = partial(is_specific, genes, parameters.random_seed)
-            scores["specific"] = np.fromiter(map_threads(ask, candidates, threads), np.bool_)
+            scores["specific"] = are_specific(genes.table, candidates, used.random_seed, threads)
         scores = _describe(ordered.values, candidates, threads) | scores
     if parameters.finish == "refine":
         candidates, scores = _take(candidates, scores, _ranking(scores))

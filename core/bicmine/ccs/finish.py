@@ -39,7 +39,7 @@ def finish(
         return Finished(fragments, _strengths(genes, fragments, threads), stages)
 
     refined = refine(genes, fragments, parameters, threads, progress)
-    covered = Covered(*values.shape)
+    covered = Covered(values, refined)
     kept, strengths = [], []
     for group in refined, fragments:
         new = [candidate for candidate in group if not covered.holds(candidate)]

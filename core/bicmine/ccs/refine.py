@@ -11,6 +11,7 @@ from itertools import islice
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bicmine.ccs.bscore import bscore
 from bicmine.ccs.candidates import Candidate, Genes
@@ -38,6 +39,8 @@ _STRAY_GENES = 0.1  # how many unrelated genes a bicluster may expect to gain by
 _LIKE_SAMPLES = 0.7  # a Jaccard index
 _TIGHTER = 3.0
 _POWER_STEPS = 8
+_MENDABLE_BSCORE = 0.1  # over `max_bscore`
+_KEPT_GENES = 0.6  # the share of a pattern's genes that must survive its mending
 _BASES_AT_ONCE = 25
 _DRAFTS_AT_ONCE = 16  # fixed, as it decides which are skipped
 
@@ -144,7 +147,8 @@ class _Refiner:
     ) -> list[_Draft]:
         genes, samples, own = settle_pattern(block, inside, profile, self.r_limits, self.core)
         pattern = _Draft(pool[genes], samples, own)
-        genes, samples = settle_level(block, best_split(profile), *self.level_limits, self.core)
+        split = best_split(profile)
+        genes, samples = settle_level(block, split, *self.level_limits, self.core)
         level = _Draft(pool[genes], samples, None)
         return [draft for draft in (pattern, level) if 2 * len(draft.genes) > self.core]
 
@@ -162,10 +166,14 @@ class _Refiner:
         return [c for c in found if c.samples.sum() >= self.parameters.min_samples]
 
     def _pattern(self, genes: Indices, inside: Mask, profile: Vector) -> Iterator[Candidate]:
-        """Decide in float64, against the converged first principal component."""
-        threshold = self.parameters.threshold
+        """Decide in float64, against the converged first principal component.
+
+        If the BScore is a little too high, the genes that most raise it are dropped.
+        """
+        threshold, max_bscore = self.parameters.threshold, self.parameters.max_bscore
+        fewest = max(self.parameters.min_genes, _KEPT_GENES * len(genes))
         units, shared = unit_rows(self.values[genes][:, inside]), profile[inside]
-        while len(genes) >= self.parameters.min_genes:
+        while len(genes) >= fewest:
             for _ in range(_POWER_STEPS):
                 shared = units @ shared @ units
                 shared /= np.linalg.norm(shared)
@@ -173,10 +181,13 @@ class _Refiner:
             follows = np.abs(r) > cutoff(threshold)
             if follows.all():
                 score = bscore(self.values, genes, inside, threshold)
-                if score < self.parameters.max_bscore:
+                if score < max_bscore:
                     signs = np.sign(r * r[0]).astype(np.int8)
                     yield Candidate("pattern", genes, signs, inside, score)
-                return
+                if not max_bscore <= score < max_bscore + _MENDABLE_BSCORE:
+                    return
+                partners = _count_partners(self.values[genes][:, ~inside], threshold)
+                follows[np.argsort(-partners, kind="stable")[: 1 + len(genes) // 25]] = False
             genes, units = genes[follows], units[follows]
 
     def _levels(self, genes: Indices, inside: Mask) -> Iterator[Candidate]:
@@ -193,3 +204,10 @@ class _Refiner:
                 yield Candidate("level", genes[own], -signs[own], ~inside)
             else:
                 yield Candidate("level", genes[own], signs[own], inside)
+
+
+def _count_partners(values: NDArray[np.float64], threshold: float) -> NDArray[np.intp]:
+    """For each row, how many rows it is correlated with."""
+    units = unit_rows(values).astype(np.float32)
+    parts = np.array_split(units, 1 + len(units) // 128)
+    return np.concatenate([(np.abs(part @ units.T) > threshold).sum(axis=1) for part in parts])

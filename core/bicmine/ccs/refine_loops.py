@@ -20,6 +20,7 @@ from bicmine.ccs.refine_steps import (
 from bicmine.kernels import kernel
 
 _ROUNDS = 12
+_LEADING_GENES = 50
 
 
 @kernel()
@@ -55,12 +56,17 @@ def settle_pattern(
 def settle_level(
     table: Table, inside: Mask, limit: float, chance: float, core: int
 ) -> tuple[Indices, Mask]:
-    """The genes, high or low, and the samples that a level settles on."""
+    """The genes, high or low, and the samples that a level settles on.
+
+    Only its best genes choose the samples, or a crowd of weak ones would draw it elsewhere.
+    """
     for _ in range(_ROUNDS):
         separation, weights = separations(table, inside, chance)
         genes = choose_genes(separation, limit, core)
         if not len(genes):
             return genes, inside
+        if len(genes) > _LEADING_GENES:
+            genes = genes[choose_genes(separation[genes], np.inf, _LEADING_GENES)]
         before, inside = inside, best_split(weighted_sum(take_genes(table, genes), weights[genes]))
         if _same(before, inside):
             break
@@ -87,7 +93,7 @@ def _mean_correlation(block: Table, inside: Mask) -> float:
         r = fit_genes(block, inside, block[:, gene].astype(np.float64))[0]
         for other in range(gene):
             total += abs(r[other])
-    return total / (n_genes * (n_genes - 1) / 2)
+    return float(total / (n_genes * (n_genes - 1) / 2))
 
 
 @kernel()
@@ -99,7 +105,7 @@ def contrast(block: Table, inside: Mask, is_level: bool) -> float:
     split = inside.astype(np.float64)
     profile = weighted_sum(block, np.sign(fit_genes(block, everywhere, split)[0]))
     r = fit_genes(profile.astype(np.float32).reshape(-1, 1), everywhere, split)[0][0]
-    return np.arctanh(min(r, 0.999999))
+    return float(np.arctanh(min(r, 0.999999)))
 
 
 @kernel()

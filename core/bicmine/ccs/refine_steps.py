@@ -94,7 +94,7 @@ def pattern_gain(block: Table, inside: Mask, profile: Vector) -> Vector:
     the log of the likelihood ratio.
     """
     slope, mean, precision = fit_genes(block, inside, profile)
-    size, n_genes = np.count_nonzero(inside), len(mean)
+    size, n_genes = int(np.count_nonzero(inside)), len(mean)
     other_mean, other_precision = np.empty(n_genes), np.empty(n_genes)
     tightening = np.empty(n_genes)
     for gene in range(n_genes):
@@ -128,7 +128,7 @@ def separations(table: Table, inside: Mask, chance: float) -> tuple[Vector, Vect
     does not exceed `chance` is not separated, however tight. The weight is Fisher's discriminant.
     """
     weights, mean, separation = fit_genes(table, inside, np.zeros(len(table)))
-    size, n_samples = np.count_nonzero(inside), len(table)
+    size, n_samples = int(np.count_nonzero(inside)), len(table)
     least = chance * np.sqrt((n_samples - size) / size)
     for gene in range(len(mean)):
         variance = separation[gene] + _TIGHTEST

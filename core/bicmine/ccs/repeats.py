@@ -1,29 +1,43 @@
 """Drop the biclusters that mostly repeat better ones."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bicmine.ccs.candidates import Candidate
+from bicmine.ccs.correlation import unit_rows
 
 _SHARED_CELLS = 0.25
 _SHARED_GENES = 0.5
+_SHARED_OTHER_CELLS = 0.75
+_SHARED_VARIANCE = 0.5
 
 
 class Covered:
-    """The cells of the biclusters kept so far."""
+    """The cells of the biclusters kept so far, and on which side of a level each one lies."""
 
-    def __init__(self, n_genes: int, n_samples: int) -> None:
-        self.cells = np.zeros((n_genes, n_samples), np.bool_)
-        self.genes = np.zeros(n_genes, np.bool_)
-        self.sides = np.zeros((n_genes, n_samples), np.int8)
+    def __init__(self, values: NDArray[np.float64], refined: list[Candidate]) -> None:
+        self.values = values
+        self.cells = np.zeros(values.shape, np.bool_)
+        self.genes = np.zeros(len(values), np.bool_)
+        self.sides = np.zeros(values.shape, np.int8)
+        for candidate in refined:  # kept or not, it shows that its genes' fragments did refine
+            self.genes[candidate.genes] = True
 
     def holds(self, candidate: Candidate) -> bool:
         """Whether it is a repeat. A fragment's samples are only a part, so its genes decide."""
+        genes, inside = candidate.genes, candidate.samples
         if candidate.kind == "fragment":
-            return bool(self.genes[candidate.genes].mean() >= _SHARED_GENES)
-        known = self.cells[candidate.genes][:, candidate.samples]
+            return bool(self.genes[genes].mean() >= _SHARED_GENES)
+        cells, sides = self.cells[genes], self.sides[genes][:, inside]
         if candidate.kind == "level":
-            known |= self.sides[candidate.genes][:, candidate.samples] == candidate.signs[0]
-        return bool(known.mean() > _SHARED_CELLS)
+            if cells[:, ~inside].mean() > _SHARED_OTHER_CELLS:  # the same split, turned over
+                return True
+            known = sides == candidate.signs[0]
+        else:  # genes that step together between a level's sides are correlated for that alone
+            units = unit_rows(self.values[genes][:, inside])
+            r = np.einsum("gs,gs->g", units, unit_rows(sides.astype(np.float64)))
+            known = (r * r > _SHARED_VARIANCE)[:, None]
+        return bool((known | cells[:, inside]).mean() > _SHARED_CELLS)
 
     def add(self, candidate: Candidate) -> None:
         self.cells[candidate.genes] |= candidate.samples

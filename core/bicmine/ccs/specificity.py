@@ -11,19 +11,25 @@ from statistics import NormalDist
 
 import numpy as np
 
-from bicmine.ccs.candidates import Candidate, Genes
+from bicmine.ccs.candidates import Candidate
 from bicmine.ccs.refine_loops import best_contrast, contrast
-from bicmine.ccs.refine_steps import Table, centred_ranks, take_genes, weighted_sum
+from bicmine.ccs.refine_steps import Mask, Table, centred_ranks, take_genes, weighted_sum
+from bicmine.threads import map_threads
 
 _DRAWS = 20
-_DEVIATIONS = 3.0
+_TAIL = 0.001  # of a normal distribution; the few draws make the true share some times larger
 _MEMBERS = 24
 _POOL_GENES = 96
 
 
-def is_specific(genes: Genes, random_seed: int, candidate: Candidate) -> bool:
-    random = np.random.default_rng(random_seed)
-    return excess_contrast(genes.table, candidate, random) > _DEVIATIONS
+def are_specific(table: Table, candidates: list[Candidate], random_seed: int, threads: int) -> Mask:
+    """The more biclusters are asked, the further each must stand from its null (Bonferroni)."""
+
+    def ask(candidate: Candidate) -> float:
+        return excess_contrast(table, candidate, np.random.default_rng(random_seed))
+
+    limit = NormalDist().inv_cdf(1 - _TAIL / max(len(candidates), 1))
+    return np.fromiter(map_threads(ask, candidates, threads), float) > limit
 
 
 def excess_contrast(table: Table, candidate: Candidate, random: np.random.Generator) -> float:
@@ -33,11 +39,11 @@ def excess_contrast(table: Table, candidate: Candidate, random: np.random.Genera
     """
     step = -(-len(candidate.genes) // _MEMBERS)
     members, signs = candidate.genes[::step], candidate.signs[::step].astype(np.float64)
-    block = take_genes(table, members)
-    nearness = np.abs(weighted_sum(block, signs).astype(np.float32) @ table)
+    nearness = np.abs(weighted_sum(take_genes(table, members), signs).astype(np.float32) @ table)
     nearness[candidate.genes] = -1
     others = np.argsort(-nearness)[: -len(candidate.genes) : step][: _POOL_GENES - len(members)]
-    pool = take_genes(table, np.concatenate([members, others]))
+    pool = _normal_scores(take_genes(table, np.concatenate([members, others])))
+    block = take_genes(pool, np.arange(len(members)))
     is_level, size = candidate.kind == "level", int(candidate.samples.sum())
     null = [best_contrast(drawn, signs, size, is_level) for drawn in _evened_out(pool, random)]
     excess = contrast(block, candidate.samples, is_level) - np.mean(null)
@@ -51,8 +57,7 @@ def _evened_out(pool: Table, random: np.random.Generator) -> Iterator[Table]:
     correlations exactly, and makes each new sample a mixture of all the old ones.
     """
     n = len(pool)
-    scores = _normal_scores(n)[centred_ranks(pool)[0].astype(np.intp) + n - 1]
-    spectrum = np.fft.rfft(random.permutation(scores).T)
+    spectrum = np.fft.rfft(random.permutation(pool).T)
     rising = np.sort(pool.T)
     for _ in range(_DRAWS):
         phases = np.exp(2j * np.pi * random.random(spectrum.shape[1])).astype(np.complex64)
@@ -61,7 +66,15 @@ def _evened_out(pool: Table, random: np.random.Generator) -> Iterator[Table]:
         yield drawn
 
 
+def _normal_scores(block: Table) -> Table:
+    """Only ranks are kept, so that no scale of the values, such as exp(), changes the answer."""
+    scores = _quantiles(len(block))[centred_ranks(block)[0].astype(np.intp) + len(block) - 1]
+    scores -= scores.mean(axis=0)
+    scores /= scores.std(axis=0).clip(1e-6)
+    return scores
+
+
 @cache
-def _normal_scores(n: int) -> Table:
+def _quantiles(n: int) -> Table:
     """For the centred ranks from 1 - n to n - 1."""
     return np.array([NormalDist().inv_cdf(i / (2 * n)) for i in range(1, 2 * n)], np.float32)
