@@ -79,6 +79,9 @@ def declare(*statuses: int) -> dict[int | str, dict[str, Any]]:
         example = problem(status, detail).model_dump(exclude_none=True)
         content = {"schema": {"$ref": "#/components/schemas/Problem"}, "example": example}
         responses[status] = {"description": meaning, "content": {MEDIA_TYPE: content}}
+        if status in (409, 429):
+            pause = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
+            responses[status]["headers"] = {"Retry-After": pause}
     return responses
 
 

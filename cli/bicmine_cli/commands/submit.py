@@ -24,11 +24,12 @@ class _CcsByDefault(click.Group):
         return super().parse_args(ctx, args)
 
 
-@click.group(cls=_CcsByDefault, subcommand_metavar="[ccs|bibit] FILE... [OPTIONS]")
+@click.group(cls=_CcsByDefault, subcommand_metavar="[ccs|bibit] FILE...")
 def submit() -> None:
     """Send files, or folders of files, to a server: a job for each, by default of CCS.
 
     A line with the job's id, its state and the file is printed for each.
+    `bicmine submit ccs --help` lists the options.
 
     \b
     Exit status:
@@ -65,7 +66,7 @@ def _add_command(algorithm: Algorithm) -> None:
         help="Better set in the variable, which other users cannot see.",
     )
     @click.option("--wait", is_flag=True, help="Wait until the jobs have ended.")
-    @click.option("--timeout", type=click.FloatRange(0), help="Wait, but only so many seconds.")
+    @click.option("--timeout", type=click.IntRange(0), help="Wait, but only so many seconds.")
     @click.option(
         "--out",
         type=click.Path(file_okay=False, writable=True, path_type=Path),
@@ -102,7 +103,7 @@ def _add_command(algorithm: Algorithm) -> None:
         url: str,
         key: str,
         wait: bool,
-        timeout: float | None,
+        timeout: int | None,
         out: Path | None,
         formats: tuple[str, ...],
         library: tuple[Path, ...],
