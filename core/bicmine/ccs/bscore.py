@@ -13,8 +13,9 @@ _GENES_AT_ONCE = 128
 
 
 class Pairs(NamedTuple):
-    """How many gene pairs are correlated on the samples (N), on the others (M), and on both."""
+    """How many pairs of some genes are correlated on the samples (N), the others (M), and both."""
 
+    genes: int
     inside: int
     outside: int
     both: int
@@ -23,6 +24,9 @@ class Pairs(NamedTuple):
     def bscore(self) -> float:
         either = self.inside + self.outside - self.both
         return self.both / either if either else np.nan
+
+
+NO_PAIRS = Pairs(0, 0, 0, 0)
 
 
 def bscore(
@@ -40,22 +44,27 @@ def correlated_pairs(
     genes: NDArray[np.integer[Any]],
     samples: NDArray[np.bool_],
     threshold: float,
+    known: Pairs = NO_PAIRS,
 ) -> Pairs:
-    """Count N and M. With too few other samples, nothing is counted."""
-    if np.count_nonzero(~samples) < MIN_OTHER_SAMPLES:
-        return Pairs(0, 0, 0)
+    """Count N and M, going on from what is `known` of the first genes on the same samples.
+
+    With too few other samples, nothing is counted.
+    """
+    if np.count_nonzero(~samples) < MIN_OTHER_SAMPLES or known.genes == len(genes):
+        return known
     rows = values[genes]
-    sides = unit_rows(rows[:, samples]), unit_rows(rows[:, ~samples])
-    counts = np.zeros(3, np.int64)
-    for start in range(0, len(rows), _GENES_AT_ONCE):
-        inside, outside = (_later_links(units[start:], threshold) for units in sides)
+    sides = [unit_rows(rows.compress(side, axis=1)) for side in (samples, ~samples)]
+    counts = np.array([known.inside, known.outside, known.both])
+    for start in range(known.genes, len(genes), _GENES_AT_ONCE):
+        inside, outside = (_earlier_links(units, start, threshold) for units in sides)
         counts += [np.count_nonzero(pairs) for pairs in (inside, outside, inside & outside)]
-    return Pairs(*counts.tolist())
+    return Pairs(len(genes), *counts.tolist())
 
 
-def _later_links(units: NDArray[np.float64], threshold: float) -> NDArray[np.bool_]:
-    """For each of the first few genes, the later genes that are correlated with it."""
-    r = units[:_GENES_AT_ONCE] @ units.T
+def _earlier_links(units: NDArray[np.float64], start: int, threshold: float) -> NDArray[np.bool_]:
+    """For a few genes from `start` on, the earlier genes that are correlated with each."""
+    units = units[: start + _GENES_AT_ONCE]
+    r = units[start:] @ units.T
     links = np.abs(r, out=r) > cutoff(threshold)
-    links[:, : len(links)] &= ~np.tri(len(links), dtype=np.bool_)
+    links[:, start:] &= np.tri(len(links), k=-1, dtype=np.bool_)
     return links
