@@ -17,6 +17,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 import bicmine
 from benchmarks.measure import BICMINE, DATA, best_time, machine, print_table, run_command
 from bicmine.ccs.ordering import order_genes
@@ -47,7 +49,8 @@ def write_in_order(values, path):
 def time_search(values, base_genes, threads):
     parameters = CcsParameters(**PLAIN, base_genes=base_genes, backend="cpu")
     resources = Resources(threads=threads)
-    return best_time(lambda: search(order_genes(values), parameters, resources))[0]
+    with threadpool_limits(1):  # as in a job
+        return best_time(lambda: search(order_genes(values), parameters, resources))[0]
 
 
 def run_ours(path, base_genes):

@@ -77,16 +77,6 @@ def test_genes_a_hair_from_the_threshold_fall_on_their_own_side(n_samples):
     assert members == [0, 1, *range(2, 92, 3)]
 
 
-@pytest.mark.parametrize("number", range(len(TWISTS)))
-def test_the_best_seeds_are_the_strongest_of_all(number):
-    backend = CpuBackend(order_genes(hard_case(number).values))
-
-    best = backend.seeds(range(3, 15), 0.5, 4, best=5)
-
-    assert named(best) == named(backend.seeds(range(3, 15), 0.5, 4).strongest(5))
-    assert np.bincount(best.base).max() == 5
-
-
 def test_the_bscore_is_undefined_with_two_other_samples():
     values, genes = modules(np.random.default_rng(6), 20, 20), np.arange(20)
 

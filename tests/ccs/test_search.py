@@ -34,6 +34,19 @@ def test_the_search_and_the_merge_equal_the_naive_ones(number):
     )
 
 
+@pytest.mark.parametrize("threshold", [1e-30, 0.01, 0.999999])
+def test_extreme_thresholds_give_the_naive_biclusters(threshold):
+    values = modules(np.random.default_rng(7), 35, 24)
+    values[1:4] = 5 * values[0]
+    parameters = CcsParameters(threshold=threshold, base_genes=5, min_genes=2, max_bscore=1)
+    seeds = [s for base in range(5) for s in naive.seeds(naive.order(values), base, threshold, 11)]
+
+    searched = search(order_genes(values), parameters, ALONE)
+
+    assert searched.stages[1].count == len(seeds) > 0
+    assert naive.listed(searched.biclusters) == naive.listed(naive.search(values, parameters)[0])
+
+
 @pytest.mark.parametrize("select", ["largest", "most_specific"])
 def test_seeds_screened_in_several_lots_give_the_same_biclusters(select, monkeypatch):
     ordered = order_genes(modules(np.random.default_rng(1), 150, 40))

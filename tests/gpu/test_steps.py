@@ -54,16 +54,6 @@ def test_every_seed_is_found_with_the_processors_very_r(gpu, number):
     assert seeds.r.tolist() == CpuBackend(ordered).seeds(range(2, 4), *question).r.tolist()
 
 
-@pytest.mark.parametrize("number", range(len(TWISTS)))
-def test_the_best_seeds_are_the_strongest_of_all(gpu, number):
-    backend = GpuBackend(order_genes(hard_case(number).values), gpu)
-
-    best = backend.seeds(range(3, 9), 0.5, 4, best=5)
-
-    assert named(best) == named(backend.seeds(range(3, 9), 0.5, 4).strongest(5))
-    assert np.bincount(best.base).max() == 5
-
-
 def test_a_pair_a_hair_above_the_threshold_is_a_seed_and_one_on_it_is_not(gpu):
     values = modules(np.random.default_rng(8), 30, 50)
     values[:, ::2] += 300

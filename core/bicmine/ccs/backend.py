@@ -50,10 +50,8 @@ class Backend(Protocol):
     threaded: bool
     """Whether several threads should call it at once."""
 
-    def seeds(
-        self, bases: range, threshold: float, min_samples: int, best: int | None = None
-    ) -> Seeds:
-        """The seeds of these base genes, or the `best` of each by |r|; the first wins a tie."""
+    def seeds(self, bases: range, threshold: float, min_samples: int) -> Seeds:
+        """The seeds of these base genes."""
 
     def screen(self, seeds: Seeds, threshold: float) -> Screened:
         """Rule out most of the genes that are not correlated with both genes of a seed."""

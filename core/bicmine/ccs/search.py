@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 from bicmine.biclusters import Stage
 from bicmine.ccs.backend import open_backend
 from bicmine.ccs.ordering import Ordered
@@ -85,8 +83,7 @@ def batches(n_bases: int, most: int, workers: int = 1) -> list[range]:
 def _search_once(team: Team, job: tuple[Ordered, CcsParameters]) -> _Pass:
     """Steps 2 to 5, on each rank."""
     ordered, parameters = job
-    with threadpool_limits(1):
-        backend = open_backend(ordered, parameters.backend)
+    backend = open_backend(ordered, parameters.backend)
     if not backend.threaded:
         team = replace(team, resources=team.resources.model_copy(update={"threads": 1}))
     # Ranks may have different back ends, and must still cut the base genes alike.

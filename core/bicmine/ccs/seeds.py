@@ -40,9 +40,3 @@ class Seeds:
             ordered.above[self.base] & where_above | ordered.below[self.base] & where_below
         )
         return masks
-
-    def strongest(self, best: int) -> "Seeds":
-        """The `best` seeds of each base gene by |r|, still in order. The first wins a tie."""
-        ranked = np.lexsort((-np.abs(self.r).round(10), self.base))
-        place = np.arange(len(self)) - np.searchsorted(self.base, self.base)
-        return self[np.sort(ranked[place < best])]

@@ -34,8 +34,8 @@ class Array:
         assert np.may_share_memory(view, self.cells), "only slices are emulated"
         return Array(self.cupy, view)
 
-    def __gt__(self, other):
-        return self.cupy.asarray(self.cells > other.cells)
+    def __gt__(self, number):
+        return self.cupy.asarray(self.cells > number)
 
     @property
     def T(self):
@@ -43,9 +43,6 @@ class Array:
 
     def reshape(self, *shape):
         return Array(self.cupy, self.cells.reshape(shape, copy=False))
-
-    def sort(self, axis):
-        self.cells.sort(axis)
 
     def get(self):
         assert self.cupy.is_current

@@ -29,27 +29,24 @@ class CpuBackend:
         self.genes = lay_out(ordered, self.deviations)
         self.seeds_at_once = min(_MOST_SEEDS, _MOST_CANDIDATE_WORDS // len(self.genes.tiles))
 
-    def seeds(
-        self, bases: range, threshold: float, min_samples: int, best: int | None = None
-    ) -> Seeds:
-        ceilings = self._ceilings(bases, min_samples)
-        floors = np.full(len(bases), threshold)
-        if best is not None and best < ceilings.shape[1]:
-            # The seeds with the highest ceilings show what |r| the best ones reach at least.
-            highest = np.partition(ceilings, -best, axis=1)[:, -best].clip(threshold**2)
-            some = self._confirm(bases, ceilings >= highest[:, None], threshold).strongest(best)
-            weakest = np.ones(len(bases))
-            np.minimum.at(weakest, some.base - bases.start, np.abs(some.r))
-            full = np.bincount(some.base - bases.start, minlength=len(bases)) == best
-            floors[full] = weakest[full]
-        seeds = self._confirm(bases, ceilings >= (floors**2).astype(np.float32)[:, None], threshold)
-        return seeds if best is None else seeds.strongest(best)
+    def seeds(self, bases: range, threshold: float, min_samples: int) -> Seeds:
+        likely = self._ceilings(bases, min_samples) > threshold**2
+        columns = np.unravel_index(np.flatnonzero(likely), likely.shape)
+        in_order = np.lexsort((columns[2], columns[0]))
+        base, rule, partner = (column[in_order].astype(np.int32) for column in columns)
+        base += bases.start
+        n_samples, r = np.empty_like(base), np.empty(len(base))
+        samples = np.empty(self.deviations.shape[1] + 1, np.uint32)
+        confirm_seeds(
+            self.genes.values, self.genes.signs, base, partner, rule, n_samples, r, samples
+        )
+        return Seeds(base, partner, rule, n_samples, r)[np.abs(r) > cutoff(threshold)]
 
     def screen(self, seeds: Seeds, threshold: float) -> "CpuScreened":
         return CpuScreened(self.genes, seeds, threshold)
 
     def _ceilings(self, bases: range, min_samples: int) -> NDArray[np.float32]:
-        """For each base gene, a ceiling on r² at `rule * width + partner`; -1 for earlier genes."""
+        """A ceiling on r² at [base, rule, partner]; -1 unless the partner is the later gene."""
         own = self.deviations[bases]
         samples = np.argsort(np.sign(own), axis=1, kind="stable")
         xs = np.take_along_axis(own, samples, axis=1)
@@ -67,17 +64,7 @@ class CpuBackend:
         )
         for base, own_ceilings in zip(bases, ceilings, strict=True):
             own_ceilings[:, : base + 1] = -1
-        return ceilings.reshape(len(bases), -1)
-
-    def _confirm(self, bases: range, likely: NDArray[np.bool_], threshold: float) -> Seeds:
-        places = np.unravel_index(np.flatnonzero(likely), (len(bases), 3, likely.shape[1] // 3))
-        in_order = np.lexsort((places[2], places[0]))
-        base, rule, partner = (column[in_order].astype(np.int32) for column in places)
-        seeds = Seeds(base + bases.start, partner, rule, np.empty_like(base), np.empty(len(base)))
-        samples = np.empty(self.deviations.shape[1] + 1, np.uint32)
-        columns = seeds.base, seeds.partner, seeds.rule, seeds.n_samples, seeds.r
-        confirm_seeds(self.genes.values, self.genes.signs, *columns, samples)
-        return seeds[np.abs(seeds.r) > cutoff(threshold)]
+        return ceilings
 
 
 class CpuScreened:

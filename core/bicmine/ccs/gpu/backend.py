@@ -25,10 +25,8 @@ class GpuBackend:
         self.device: str | None = device.name
         self.genes = Genes(ordered, device)
 
-    def seeds(
-        self, bases: range, threshold: float, min_samples: int, best: int | None = None
-    ) -> Seeds:
-        return find_seeds(self.genes, bases, threshold, min_samples, best)
+    def seeds(self, bases: range, threshold: float, min_samples: int) -> Seeds:
+        return find_seeds(self.genes, bases, threshold, min_samples)
 
     def screen(self, seeds: Seeds, threshold: float) -> "GpuScreened":
         return GpuScreened(self.genes, seeds, threshold)

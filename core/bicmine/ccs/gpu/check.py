@@ -56,9 +56,8 @@ def _answer(backend: Backend, ordered: Ordered) -> list[object]:
     from bicmine.ccs.selection import select
 
     selected = select(backend, ordered, _BASES, _PARAMETERS)
-    best = backend.seeds(_BASES, _PARAMETERS.threshold, _PARAMETERS.min_samples, best=5)
+    seeds = backend.seeds(_BASES, _PARAMETERS.threshold, _PARAMETERS.min_samples)
     return [
-        selected.n_seeds,
         [(b.base, b.genes.tolist(), b.samples.tolist(), b.bscore) for b in selected.biclusters],
-        [column.tolist() for column in (best.base, best.partner, best.rule, best.n_samples)],
+        [column.tolist() for column in (seeds.base, seeds.partner, seeds.rule, seeds.n_samples)],
     ]

@@ -11,21 +11,17 @@ from numpy.typing import NDArray
 
 from bicmine.ccs.correlation import cutoff
 from bicmine.ccs.gpu.genes import Genes
-from bicmine.ccs.gpu.runtime import Array, blocks, upload
+from bicmine.ccs.gpu.runtime import Array, blocks
 from bicmine.ccs.seeds import Seeds
 
 _SIDES = range(2)
-# 24 sums, and two bounds for each of three rules.
-_BYTES_A_PAIR = 8 * (24 + 6)
-# Wider than the rounding with which `Seeds.strongest` finds ties.
-_NEAR_TIE = 1e-9
+# 24 sums, and a ceiling for each of three rules.
+_BYTES_A_PAIR = 8 * (24 + 3)
 
 
-def find_seeds(
-    genes: Genes, bases: range, threshold: float, min_samples: int, best: int | None
-) -> Seeds:
+def find_seeds(genes: Genes, bases: range, threshold: float, min_samples: int) -> Seeds:
     likely = genes.runtime.in_batches(
-        lambda batch: _likely_seeds(genes, bases[batch], threshold, min_samples, best),
+        lambda batch: _likely_seeds(genes, bases[batch], threshold, min_samples),
         len(bases),
         _BYTES_A_PAIR * genes.n_genes + 48 * genes.n_samples,
     )
@@ -38,32 +34,26 @@ def find_seeds(
         seeds.n_samples[batch], seeds.r[batch] = described.counts.get(), described.r.get()
 
     genes.runtime.in_batches(confirm, len(seeds), genes.bytes_to_describe)
-    confirmed = seeds[np.abs(seeds.r) > cutoff(threshold)]
-    return confirmed if best is None else confirmed.strongest(best)
+    return seeds[np.abs(seeds.r) > cutoff(threshold)]
 
 
 def _likely_seeds(
-    genes: Genes, bases: range, threshold: float, min_samples: int, best: int | None
+    genes: Genes, bases: range, threshold: float, min_samples: int
 ) -> NDArray[np.int32]:
-    """Rows of base gene, partner and rule, in order. No wanted seed is left out."""
-    floors, ceilings = _bound_pairs(genes, bases, min_samples)
-    bars = np.full(len(bases), threshold)
-    if best is not None and best < floors.shape[1]:
-        floors.sort(axis=1)
-        bars = np.maximum(bars, floors[:, -best].get() - _NEAR_TIE)
-    places = cupy.flatnonzero(ceilings > upload(bars[:, None], np.float64)).get()
+    """Rows of base gene, partner and rule, in order. No seed is left out."""
+    places = cupy.flatnonzero(_bound_pairs(genes, bases, min_samples) > threshold).get()
     base, partner, rule = np.unravel_index(places, (len(bases), genes.n_genes - bases.start, 3))
     return np.stack([base + bases.start, partner + bases.start, rule], axis=1, dtype=np.int32)
 
 
-def _bound_pairs(genes: Genes, bases: range, min_samples: int) -> tuple[Array, Array]:
-    """A floor and a ceiling on |r| at [base, 3 * partner + rule], both from the first base on."""
+def _bound_pairs(genes: Genes, bases: range, min_samples: int) -> Array:
+    """A ceiling on |r| at [base, 3 * partner + rule], both from the first base on."""
     sums = _sum_pairs(genes, bases)
     shape = n_bases, n_partners = len(bases), genes.n_genes - bases.start
-    floors, ceilings = (cupy.empty((n_bases, 3 * n_partners), np.float64) for _ in range(2))
+    ceilings = cupy.empty((n_bases, 3 * n_partners), np.float64)
     grid = blocks(n_partners), n_bases
-    genes.runtime.launch("bound_pairs", grid, sums, *shape, min_samples, floors, ceilings)
-    return floors, ceilings
+    genes.runtime.launch("bound_pairs", grid, sums, *shape, min_samples, ceilings)
+    return ceilings
 
 
 def _sum_pairs(genes: Genes, bases: range) -> Array:

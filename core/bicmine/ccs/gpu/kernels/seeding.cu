@@ -14,12 +14,11 @@ extern "C" __global__ void write_factor(
     factor[cell] = !inside ? 0.0 : power == 0 ? 1.0 : power == 1 ? x : x * x;
 }
 
-// Bound |r| for each [base, partner, rule]; both bounds are 0 where there can be no seed.
+// A ceiling on |r| for each [base, partner, rule], or 0 where there can be no seed.
 // `sums` is [partner's side, sum, base's side, base, partner], and the sums are those of 1, x, x^2,
 // y, xy and y^2. The first partner is the first base gene. docs/gpu.md derives the margin.
 extern "C" __global__ void bound_pairs(
-    const double* sums, int n_bases, int n_partners, int min_samples, double* floors,
-    double* ceilings
+    const double* sums, int n_bases, int n_partners, int min_samples, double* ceilings
 ) {
     const int base = blockIdx.y, partner = blockIdx.x * BLOCK + threadIdx.x;
     if (partner >= n_partners) return;
@@ -33,17 +32,15 @@ extern "C" __global__ void bound_pairs(
             return rule == BOTH_ABOVE ? part(ABOVE, ABOVE, which) : part(BELOW, BELOW, which);
         };
         const double n = sum(0);
-        double low = 0, high = 0;
+        double high = 0;
         if (partner > base && n > min_samples - 0.5) {
             const double x = sum(1), xx = sum(2), y = sum(3), xy = sum(4), yy = sum(5);
             const double margin = 0x1p-22 + n * 0x1p-50;
             const double covariance = fabs(xy - x * y / n), slack = margin * sqrt(xx * yy);
             const double x_spread = xx - x * x / n, y_spread = yy - y * y / n;
             const double x_least = x_spread - margin * xx, y_least = y_spread - margin * yy;
-            low = (covariance - slack) / sqrt((x_spread + margin * xx) * (y_spread + margin * yy));
             high = x_least > 0 && y_least > 0 ? (covariance + slack) / sqrt(x_least * y_least) : 1;
         }
-        floors[pair * 3 + rule] = low;
         ceilings[pair * 3 + rule] = high;
     }
 }
