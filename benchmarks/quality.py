@@ -111,7 +111,9 @@ def chance(seed):
         ]
         return [
             name,
-            sum(result.stages[-2].count > 0 for result in results),
+            sum(
+                any(s.count for s in result.stages if s.unit == "biclusters") for result in results
+            ),
             sum(len(result) > 0 for result in results),
             sum(any(b["specific"] for b in result) for result in results),
         ]
@@ -124,7 +126,8 @@ def chance(seed):
         for name, file in ("ALL", REAL["ALL"]), ("GDS589", "GDS589.soft.gz"):
             real = bicmine.read(DATA / "expression" / file).matrix.dense()
             yield row(f"shuffled {name}", partial(matrices.shuffled, real=real))
-        yield row("log-normal noise, `finish=none`", matrices.log_normal, finish="none")
+        lax = {"finish": "none", "min_genes": 5, "max_bscore": 0.2}
+        yield row(f"log-normal noise, with {lax}", matrices.log_normal, **lax)
         yield row("one factor in all samples", matrices.one_factor)
         yield row("its exp()", matrices.skewed_factor)
 

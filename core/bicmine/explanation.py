@@ -8,10 +8,12 @@ _ADVICE = {
     "min_sd": "lower min_sd, which is measured after the transform",
     "duplicates": "check that the gene ids are in the column that was read as ids",
     "threshold": "lower threshold or set relax_threshold, or lower min_samples",
-    "min_genes": "lower min_genes or threshold, or set relax_threshold",
-    "max_bscore": "raise max_bscore: the genes are correlated in the other samples too",
-    "finish": "set finish to none to see the search's own, which are too weak to refine",
-    "max_fdr": "set permutations to 0 to see them, but shuffled data gives ones as strong",
+    "min_genes": "lower min_genes, min_samples or threshold, or set relax_threshold",
+    "max_bscore": "raise max_bscore, as the genes are correlated in the other samples too",
+    "finish": "lower min_samples or threshold. The biclusters so far are no stronger than chance "
+    "would make them, and finish=none with permutations=0 lists them",
+    "max_fdr": "raise max_fdr or permutations. Shuffled data may give biclusters as strong as "
+    "these, and permutations=0 lists them untested",
 }
 _MORE_ONES = "binarise so that more cells are on (a lower z_score or cutoff, or direction both)"
 _BIBIT_ADVICE = {

@@ -58,7 +58,8 @@ def compare_with_noise(
         few = parameters.model_copy(update={"base_genes": sizes[number], "relax_threshold": False})
         shuffled = shuffle(ordered, n_bases, np.random.default_rng([few.random_seed, number]))
         searched = search(shuffled, few, own)
-        return finish(Genes(shuffled), searched, few, own.threads, no_progress).strengths
+        finished = finish(Genes(shuffled), searched, few, own.threads, no_progress)
+        return np.append(finished.strengths, finished.weak)  # the weak show the tail's shape
 
     progress("chance", 0.0)
     null, searched_bases, planned_bases = np.empty(0), 0, sum(sizes)

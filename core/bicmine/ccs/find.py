@@ -28,6 +28,9 @@ def find(
     progress: Progress = no_progress,
 ) -> Findings:
     """The published finishes keep the order of their base genes, and `refine` is ranked."""
+    if not matrix.genes:
+        nothing = Biclusters.from_lists([], [], np.empty((0, len(matrix.samples)), np.bool_), {})
+        return Findings(nothing, 0, [])
     threads = resources.threads
     with threadpool_limits(1):
         columns = _sample_order(values := matrix.dense())

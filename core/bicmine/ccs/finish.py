@@ -1,6 +1,6 @@
 """Steps 2 to 6 as one function, so that real and shuffled matrices go the same way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -20,9 +20,12 @@ from bicmine.threads import map_threads
 
 @dataclass(frozen=True, eq=False)
 class Finished:
+    """`weak` has the strengths, at most 0, of the biclusters that refinement dropped for that."""
+
     candidates: list[Candidate]
     strengths: NDArray[np.float64]
     stages: list[Stage]
+    weak: list[float] = field(default_factory=list)
 
 
 def finish(
@@ -37,21 +40,33 @@ def finish(
     fragments = list(map_threads(partial(as_fragment, values), biclusters, threads))
     if parameters.finish != "refine":
         return Finished(fragments, _strengths(genes, fragments, threads), stages)
-
     refined = refine(genes, fragments, parameters, threads, progress)
-    covered = Covered(values, refined)
-    kept, strengths = [], []
+    return _distinct(genes, refined, fragments, threads)
+
+
+def _distinct(
+    genes: Genes, refined: list[Candidate], fragments: list[Candidate], threads: int
+) -> Finished:
+    """Keep those that repeat no better one and whose evidence outweighs their choice."""
+    covered = Covered(genes.ordered.values, refined)
+    kept, strengths, weak = [], [], []
     for group in refined, fragments:
         new = [candidate for candidate in group if not covered.holds(candidate)]
         scored = zip(new, _strengths(genes, new, threads), strict=True)
         for candidate, own in sorted(scored, key=lambda pair: -_precedence(*pair)):
-            if (own > 0 or candidate.kind != "fragment") and not covered.holds(candidate):
+            if covered.holds(candidate):
+                continue
+            if own > 0:
                 covered.add(candidate)
                 kept.append(candidate)
                 strengths.append(own)
-    stages.append(Stage("refine", "biclusters", len(refined) + len(fragments)))
-    stages.append(Stage("distinct", "biclusters", len(kept), "finish"))
-    return Finished(kept, np.array(strengths), stages)
+            else:
+                weak.append(own)
+    stages = [
+        Stage("refine", "biclusters", len(refined) + len(fragments)),
+        Stage("distinct and strong", "biclusters", len(kept), "finish"),
+    ]
+    return Finished(kept, np.array(strengths), stages, weak)
 
 
 def _strengths(genes: Genes, candidates: list[Candidate], threads: int) -> NDArray[np.float64]:

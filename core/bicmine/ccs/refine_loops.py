@@ -19,6 +19,9 @@ from bicmine.ccs.refine_steps import (
 )
 from bicmine.kernels import kernel
 
+PERFECT_SPLIT = 7.0
+"""A level's highest contrast, which is Fisher's z of a correlation."""
+
 _ROUNDS = 12
 _LEADING_GENES = 50
 
@@ -105,7 +108,7 @@ def contrast(block: Table, inside: Mask, is_level: bool) -> float:
     split = inside.astype(np.float64)
     profile = weighted_sum(block, np.sign(fit_genes(block, everywhere, split)[0]))
     r = fit_genes(profile.astype(np.float32).reshape(-1, 1), everywhere, split)[0][0]
-    return float(np.arctanh(min(r, 0.999999)))
+    return min(float(np.arctanh(min(r, 1.0))), PERFECT_SPLIT)
 
 
 @kernel()

@@ -12,7 +12,7 @@ from statistics import NormalDist
 import numpy as np
 
 from bicmine.ccs.candidates import Candidate
-from bicmine.ccs.refine_loops import best_contrast, contrast
+from bicmine.ccs.refine_loops import PERFECT_SPLIT, best_contrast, contrast
 from bicmine.ccs.refine_steps import Mask, Table, centred_ranks, take_genes, weighted_sum
 from bicmine.threads import map_threads
 
@@ -38,16 +38,18 @@ def excess_contrast(table: Table, candidate: Candidate, random: np.random.Genera
     A large bicluster is thinned evenly, and so are the nearest genes that might have joined it.
     """
     step = -(-len(candidate.genes) // _MEMBERS)
-    members, signs = candidate.genes[::step], candidate.signs[::step].astype(np.float64)
+    members, signs = candidate.genes[::step].copy(), candidate.signs[::step].astype(np.float64)
     nearness = np.abs(weighted_sum(take_genes(table, members), signs).astype(np.float32) @ table)
     nearness[candidate.genes] = -1
     others = np.argsort(-nearness)[: -len(candidate.genes) : step][: _POOL_GENES - len(members)]
     pool = _normal_scores(take_genes(table, np.concatenate([members, others])))
     block = take_genes(pool, np.arange(len(members)))
     is_level, size = candidate.kind == "level", int(candidate.samples.sum())
+    own = contrast(block, candidate.samples, is_level)
+    if own >= PERFECT_SPLIT:  # the genes have two values each, which the null would only copy
+        return np.inf
     null = [best_contrast(drawn, signs, size, is_level) for drawn in _evened_out(pool, random)]
-    excess = contrast(block, candidate.samples, is_level) - np.mean(null)
-    return float(excess / max(np.std(null, ddof=1), 1e-6))
+    return float((own - np.mean(null)) / max(np.std(null, ddof=1), 1e-6))
 
 
 def _evened_out(pool: Table, random: np.random.Generator) -> Iterator[Table]:
