@@ -12,7 +12,7 @@ from bicmine_store.queries import labelled
 from bicmine_store.store import Session
 from bicmine_store.uploads import Upload
 
-TAG = "synthetic example"
+TAG = "bicmine example"
 _LIBRARY = "Example gene sets (synthetic)"
 _DECOYS, _SET_GENES = 60, 30
 
@@ -27,7 +27,7 @@ def load(session: Session, project_id: str) -> Dataset:
     with session.store.files.scratch() as folder:
         planted.save(folder / "example.tsv")
         matrix = Upload("example.tsv", BytesIO((folder / "example.tsv").read_bytes()))
-    beside, name = {"sample_sheet": _sample_sheet(planted)}, "Example (synthetic data)"
+    beside, name = {"sample_sheet": _sample_sheet(planted)}, "Synthetic example"
     return datasets.create(
         session, project_id, matrix, ReadOptions(), beside, name=name, tags=[TAG]
     )

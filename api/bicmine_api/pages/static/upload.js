@@ -39,6 +39,10 @@ function refuse(reason) {
   }
   const place = form.querySelector("#refusal");
   place.replaceChildren(reason);
+  // A message that names an option unfolds it.
+  for (const name of reason.textContent.match(/[a-z]+_[a-z_]+/g) ?? []) {
+    form.elements[name]?.closest("details")?.setAttribute("open", "");
+  }
   place.focus();
 }
 
