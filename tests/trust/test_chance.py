@@ -9,7 +9,7 @@ from bicmine.ccs.ordering import order_genes
 from tests.trust import matrices
 
 RUNS = 10
-LAX = {"base_genes": 100, "min_genes": 5, "max_bscore": 0.2}  # so that noise gives biclusters
+LAX = {"base_genes": 200, "min_genes": 5, "max_bscore": 0.2}  # so that noise gives biclusters
 
 
 def runs(make, shape, **parameters):
