@@ -31,9 +31,7 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         with self.store.session() as session:
             facts = select(Job.queue, Job.state, func.count(), func.min(Job.created_at))
-            groups = {
-                (q, s): rest for q, s, *rest in session.execute(facts.group_by("queue", "state"))
-            }
+            groups = session.execute(facts.group_by(Job.queue, Job.state)).all()
             alive = live_workers(session)
             stored = session.scalar(select(func.sum(StoredFile.size))) or 0
 
@@ -43,11 +41,12 @@ class Metrics(Collector):
             "bicmine_longest_wait_seconds", "Age of the oldest queued job.", labels=["queue"]
         )
         moment = now()
+        counts = {(queue, state): count for queue, state, count, _ in groups}
+        oldest = {queue: created for queue, state, _, created in groups if state == "queued"}
         for queue in QUEUES:
             for state in get_args(JobState):
-                jobs.add_metric([queue, state], groups.get((queue, state), [0])[0])
+                jobs.add_metric([queue, state], counts.get((queue, state), 0))
             workers.add_metric([queue], sum(queue in worker.queues for worker in alive))
-            oldest = groups.get((queue, "queued"), [0, moment])[1]
-            waits.add_metric([queue], (moment - oldest).total_seconds())
+            waits.add_metric([queue], (moment - oldest.get(queue, moment)).total_seconds())
         yield from (jobs, workers, waits)
         yield GaugeMetricFamily("bicmine_stored_bytes", "Size of stored files.", float(stored))
