@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 # The system programs that tests use, as command:Debian-package.
 PROGRAMS := pg_createcluster:postgresql redis-server:redis-server chromium:chromium g++:g++ \
-	ip:iproute2 curl:curl docker-compose:docker-compose
+	ip:iproute2 curl:curl jq:jq openssl:openssl docker-compose:docker-compose
 missing = $(shell command -v $(word 1,$(1)) >/dev/null || echo $(word 2,$(1)))
 MISSING = $(strip $(foreach program,$(PROGRAMS),$(call missing,$(subst :, ,$(program)))))
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
