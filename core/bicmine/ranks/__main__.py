@@ -1,5 +1,6 @@
 """The program of each rank that `run_on_ranks` starts: `python -m bicmine.ranks FOLDER RANKS`."""
 
+import gc
 import os
 import signal
 import sys
@@ -40,7 +41,10 @@ def main(folder: Path, size: int) -> None:
         error.add_note(f"in an MPI rank:\n{trace}")
         put(folder / "error", error)
 
+    gc.disable()  # imports leave no garbage, and need not be searched for it, now or at exit
     work, job, resources = take(folder / "job")  # on every rank, so that all import at once
+    gc.freeze()
+    gc.enable()
     with world.joined(size, report):
         if size == 1:
             put(folder / "outcome", work(Team(resources, progress), job))
