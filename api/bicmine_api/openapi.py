@@ -39,6 +39,12 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
 
     for name, example in examples.ANSWERS.items():
         schemas[name]["examples"] = [example]
+    # Otherwise /docs fills a form's optional fields with "string" and 0, and sends those.
+    for form in ("DatasetForm", "JobUpload", "LibraryForm"):
+        for field in schemas[form]["properties"].values():
+            if {"type": "null"} in field.get("anyOf", []):
+                field["examples"] = [""]
+    del schemas["JobUpload"]["properties"]["job"]["contentMediaType"]  # or it asks for a file
     for methods in document["paths"].values():
         for operation in methods.values():
             if bodies := examples.REQUESTS.get(operation["operationId"]):

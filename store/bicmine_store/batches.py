@@ -12,7 +12,7 @@ from bicmine.errors import InputError
 from bicmine_store import jobs, quotas
 from bicmine_store.endings import counts
 from bicmine_store.errors import ConflictError, NotFoundError
-from bicmine_store.models import Batch, Dataset, Job, JobState
+from bicmine_store.models import Batch, Dataset, Job, JobState, new_id
 from bicmine_store.queries import lock, owned
 from bicmine_store.requests import BatchRequest
 from bicmine_store.store import Session
@@ -56,8 +56,9 @@ def enqueue(session: Session, planned: Sequence[Job], **labels: Any) -> Batch:
     batch = Batch(project_id=planned[0].project_id, **labels)
     session.add(batch)
     session.flush()
-    for job in planned:
-        job.batch_id, job.tags = batch.id, job.tags + batch.tags
+    # Callers match ids to their jobs by position, so the order must not depend on the clock.
+    for job, job_id in zip(planned, sorted(new_id() for _ in planned), strict=True):
+        job.id, job.batch_id, job.tags = job_id, batch.id, job.tags + batch.tags
     jobs.enqueue(session, planned)
     return batch
 

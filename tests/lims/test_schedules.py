@@ -6,8 +6,8 @@ from sqlalchemy import update
 
 from bicmine_store import schedules
 from bicmine_store.cron import next_time
-from bicmine_store.models import Schedule, now
-from bicmine_worker.scheduler import fire_schedules
+from bicmine_store.models import Answer, Delivery, Schedule, ScheduleRun, now
+from bicmine_worker.scheduler import fire_schedules, forget_old_records
 from tests.lims.steps import at_once, matrix, on_postgres, upload
 from tests.programs import eventually
 from tests.services import expect
@@ -156,3 +156,30 @@ def test_a_change_of_daylight_time_loses_and_repeats_no_firing(cron, zone, start
 )
 def test_a_schedule_that_could_not_fire_is_refused(lab, change, cause):
     assert cause in expect(422, lab.post("/v1/schedules", json=NIGHTLY | change))["detail"]
+
+
+def test_old_records_are_forgotten_unless_they_still_matter(idle, lab, receiver):
+    path, key = create(lab), {"Idempotency-Key": "old"}
+    log = f"/v1/webhooks/{receiver.subscribe(lab)['id']}/deliveries"
+    empty = expect(201, lab.post(f"{path}/runs", headers=key))
+    upload(lab, tags=["new"])
+    fruitful = expect(201, lab.post(f"{path}/runs"))
+    expect(200, lab.post(f"/v1/batches/{fruitful['batch_id']}/cancel"))
+    pending, delivered = lab.items(log)
+
+    with idle.store.session() as session:
+        session.execute(update(Delivery).filter_by(id=delivered["id"]).values(state="delivered"))
+        forget_old_records(session)
+        session.commit()
+        assert len(lab.items(log)) == len(lab.items(f"{path}/runs")) == 2
+        assert lab.post(f"{path}/runs", headers=key).json() == empty
+
+        long_ago = now() - timedelta(days=31)
+        for table in (Delivery, ScheduleRun):
+            session.execute(update(table).values(created_at=long_ago))
+        session.execute(update(Answer).values(expires_at=long_ago))
+        forget_old_records(session)
+        session.commit()
+    assert [delivery["id"] for delivery in lab.items(log)] == [pending["id"]]
+    assert [run["id"] for run in lab.items(f"{path}/runs")] == [fruitful["id"]]
+    assert lab.post(f"{path}/runs", headers=key).json()["id"] != empty["id"]

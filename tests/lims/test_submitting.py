@@ -50,6 +50,14 @@ def test_one_request_uploads_and_submits(lab):
     assert (job["dataset_id"], job["parameters"]["z_score"]) == (dataset["id"], 2)
 
 
+@on_postgres
+def test_form_fields_that_are_left_empty_take_their_defaults(lab):
+    blanks = dict.fromkeys(("tags", "name", "header_line", "ignore_columns", "sample_sheet"), "")
+    expect(202, send(lab, MATRIX, {"algorithm": "ccs"}, **blanks))
+    [dataset] = lab.items("/v1/datasets")
+    assert (dataset["name"], dataset["tags"], dataset["source"]["options"]) == ("m.tsv", [], {})
+
+
 def test_a_refused_job_keeps_no_upload(lab):
     assert "has 6" in expect(422, send(lab, matrix(samples=6), {"algorithm": "ccs"}))["detail"]
     misspelt = {"algorithm": "ccs", "parameters": {"treshold": 1}}

@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import UploadFile
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from bicmine.biclusters import Stage
 from bicmine.parameters import BibitParameters, CcsParameters, Strict
@@ -24,6 +24,12 @@ class DatasetForm(Labels, ReadOptions):
     probe_table: UploadFile | None = Field(None, description=SIDE_FILES["probe_table"])
     gene_names: UploadFile | None = Field(None, description=SIDE_FILES["gene_names"])
     sample_names: UploadFile | None = Field(None, description=SIDE_FILES["sample_names"])
+
+    @field_validator("tags", "ignore_columns", "keep_columns", "missing_values", mode="before")
+    @classmethod
+    def _without_blanks(cls, values: Any) -> Any:
+        """A form sends a list that was left empty as one empty field."""
+        return [] if values == [""] else values
 
     def create(self, session: Session, project_id: str) -> Dataset:
         options = ReadOptions(**self.model_dump(include=set(ReadOptions.model_fields)))

@@ -24,7 +24,8 @@ class JobFilter(LabelFilter):
 class JobUpload(DatasetForm):
     job: Json[JobTemplate] = Field(
         description='The job as JSON, with no `dataset_id`: `{"algorithm": "ccs"}`. It gets the '
-        "form's tags and external reference too, unless it has its own."
+        "form's tags and external reference too, unless it has its own.",
+        examples=['{"algorithm": "ccs"}'],
     )
 
     def labelled_job(self) -> JobTemplate:
