@@ -7,7 +7,7 @@ drafts that survive, those that differ are then refined against all genes.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from statistics import NormalDist
 
 import numpy as np
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from bicmine.ccs.bscore import bscore
 from bicmine.ccs.candidates import Candidate, Genes
 from bicmine.ccs.correlation import cutoff, unit_rows
-from bicmine.ccs.refine_loops import first_guess, settle_level, settle_pattern
+from bicmine.ccs.refine_loops import first_guess, separated, settle_level, settle_pattern
 from bicmine.ccs.refine_steps import (
     Indices,
     Mask,
@@ -77,7 +77,7 @@ def refine(
     waiting = _Waiting(drafts, len(genes.ordered.values))
     whole: list[_Draft] = []
     while batch := list(islice(waiting, _DRAFTS_AT_ONCE)):
-        for draft in map_threads(refiner.against_all_genes, batch, threads):
+        for draft in chain.from_iterable(map_threads(refiner.against_all_genes, batch, threads)):
             waiting.strike_like(draft)
             whole.append(draft)
         progress("refine", 1 - float(waiting.left.mean()) / 2)
@@ -152,10 +152,15 @@ class _Refiner:
         level = _Draft(pool[genes], samples, None)
         return [draft for draft in (pattern, level) if 2 * len(draft.genes) > self.core]
 
-    def against_all_genes(self, draft: _Draft) -> _Draft:
-        if draft.profile is None:
-            return _Draft(*settle_level(self.table, draft.samples, *self.level_limits, 0), None)
-        return _Draft(*settle_pattern(self.table, draft.samples, draft.profile, self.r_limits, 0))
+    def against_all_genes(self, draft: _Draft) -> list[_Draft]:
+        """A level that a crowd of weaker genes draws to another split is also kept where it was."""
+        inside = draft.samples
+        if draft.profile is not None:
+            return [_Draft(*settle_pattern(self.table, inside, draft.profile, self.r_limits, 0))]
+        settled = _Draft(*settle_level(self.table, inside, *self.level_limits, 0), None)
+        if (settled.samples & inside).sum() >= _LIKE_SAMPLES * (settled.samples | inside).sum():
+            return [settled]
+        return [settled, _Draft(separated(self.table, inside, *self.level_limits), inside, None)]
 
     def check(self, draft: _Draft) -> list[Candidate]:
         """The biclusters of a settled draft that keep the guarantees of their kind."""

@@ -23,7 +23,6 @@ PERFECT_SPLIT = 7.0
 """A level's highest contrast, which is Fisher's z of a correlation."""
 
 _ROUNDS = 12
-_LEADING_GENES = 50
 
 
 @kernel()
@@ -59,21 +58,22 @@ def settle_pattern(
 def settle_level(
     table: Table, inside: Mask, limit: float, chance: float, core: int
 ) -> tuple[Indices, Mask]:
-    """The genes, high or low, and the samples that a level settles on.
-
-    Only its best genes choose the samples, or a crowd of weak ones would draw it elsewhere.
-    """
+    """The genes, high or low, and the samples that a level settles on."""
     for _ in range(_ROUNDS):
         separation, weights = separations(table, inside, chance)
         genes = choose_genes(separation, limit, core)
         if not len(genes):
             return genes, inside
-        if len(genes) > _LEADING_GENES:
-            genes = genes[choose_genes(separation[genes], np.inf, _LEADING_GENES)]
         before, inside = inside, best_split(weighted_sum(take_genes(table, genes), weights[genes]))
         if _same(before, inside):
             break
-    return choose_genes(separations(table, inside, chance)[0], limit, 0), inside
+    return separated(table, inside, limit, chance), inside
+
+
+@kernel()
+def separated(table: Table, inside: Mask, limit: float, chance: float) -> Indices:
+    """The genes that are high or low on these samples."""
+    return choose_genes(separations(table, inside, chance)[0], limit, 0)
 
 
 @kernel()
