@@ -86,7 +86,7 @@ def test_a_refused_job_marks_the_field_and_keeps_the_rest(client, dataset):
 def test_a_job_says_why_it_waits_and_can_be_cancelled_run_again_and_deleted(client, dataset):
     answer = client.post(f"{dataset}/jobs", data={"algorithm": "ccs", "ccs.threshold": "0.65"})
     job = answer.url.path
-    assert "No running worker serves the cpu queue" in answer.text
+    assert "start one with <code>bicmine worker --queues cpu</code>" in answer.text
     assert "The job was cancelled" in client.post(f"{job}/cancel").text
     assert re.search(r'value="0.65"[^>]*name="ccs.threshold"', client.get(f"{job}/again").text)
     client.post(f"{job}/delete")
@@ -174,4 +174,22 @@ def test_an_empty_job_says_what_to_try(api, small_matrix):
     job = api.run(api.upload(small_matrix), "bibit", min_genes=190)
     text = api.get(f"/jobs/{job['id']}").text
     assert "No biclusters were found" in text
-    assert "lower min_genes" in text
+    assert "lower “Fewest genes”" in text
+
+
+def test_the_table_pages_through_the_same_biclusters_as_rest(api, small_matrix):
+    job = f"/jobs/{api.run(api.upload(small_matrix), 'bibit', max_biclusters=40)['id']}"
+
+    def shown(**query):
+        return list(map(int, re.findall(r'/biclusters/(\d+)"', api.get(job, params=query).text)))
+
+    def listed(**query):
+        return [each["rank"] for each in api.items(f"/v1{job}/biclusters", **query)]
+
+    pages = [shown(all=True, sort="-n_samples", page=page) for page in (1, 2, 3, 99)]
+    assert pages[0] + pages[1] + pages[2] == listed(sort="-n_samples")
+    assert pages[3] == pages[2]
+    distinct = listed(representative=True)
+    assert 1 < len(distinct) < 40
+    assert shown() == distinct[: len(pages[0])]
+    assert f'rel="next" href="{distinct[1]}"' in api.get(f"{job}/biclusters/{distinct[0]}").text

@@ -41,7 +41,6 @@ def bicluster_page(
         synthetic=example.TAG in job.dataset.tags,
         bicluster=record,
         neighbours=_neighbours(result, record),
-        is_binary=job.dataset.report["binary"],
         n_samples=len(result.matrix.samples),
         libraries=[enrichment.background.report for enrichment in result.enrichments],
         n_enriched=len(enriched),

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 from bicmine import __version__
 from bicmine.parameters import PARAMETERS
+from bicmine.records import Record
 from bicmine_api.pages import words
 from bicmine_api.problems import Problem
 from bicmine_store.models import Job, Key
@@ -85,12 +86,30 @@ def sentence(message: str) -> Markup:
     if "_" not in message.partition(" ")[0]:
         message = message[:1].upper() + message[1:]
     text = escape(message if message.endswith((".", "?")) else f"{message}.")
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", text))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(text)))
+
+
+def advice(explanation: str) -> str:
+    """An empty job's explanation in the form's words, less what the page shows in other ways."""
+    text = explanation.removeprefix("No biclusters were found. ").partition(" Left after each")[0]
+    text = re.sub(r'"([a-z_ ]+)"', lambda name: f"“{words.say(words.STAGES, name[1])}”", text)
+    text = re.sub(r"\b[a-z]+_[a-z_]+", lambda name: f"“{words.say(words.FIELDS, name[0])}”", text)
+    return text[:1].upper() + text[1:]
 
 
 def term(name: str) -> str:
     """A term's name without its GO id, where room is short."""
     return re.sub(r" \(GO:\d+\)$", "", name)
+
+
+def behaviour(bicluster: Record, is_binary: bool) -> str:
+    """What its genes do on its samples: a key of `words.BEHAVIOURS`."""
+    if "direction" in bicluster:
+        return "on" if is_binary else str(bicluster["direction"])
+    if bicluster["kind"] != "level":
+        return str(bicluster["kind"])
+    signs = set(bicluster["signs"])
+    return "level" if len(signs) > 1 else "up" if 1 in signs else "down"
 
 
 def changes(job: Job) -> str:
@@ -108,6 +127,6 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_FILTERS = number, roughly, count, chance, duration, sentence, term, changes
+_FILTERS = number, roughly, count, chance, duration, sentence, advice, term, behaviour, changes
 _TEMPLATES.filters |= {each.__name__: each for each in _FILTERS}
 _TEMPLATES.globals |= {"version": __version__, "words": words}

@@ -16,7 +16,7 @@ from bicmine_store.models import Dataset, Library
 from bicmine_store.queries import page
 from bicmine_store.store import Session
 
-_FOR_BIBIT = {"binary", "looks_like_levels"}
+_FOR_BIBIT = {"binary", "looks_like_levels", "too_few_samples"}
 _FITTING_SHARE = 0.1  # of the dataset's genes or the library's, whichever are fewer
 _MOST_PROPOSED = 3
 
@@ -42,8 +42,7 @@ def offers(session: Session, project_id: str, dataset: Dataset | None = None) ->
 def settings_for(dataset: Dataset, offered: list[Offer]) -> JobSettings:
     """What the report's hints advise, and the first few libraries that fit the dataset's ids."""
     hints = Report.model_validate(dataset.report).hints
-    too_few = any(hint.code == "too_few_samples" and not hint.parameters for hint in hints)
-    suits_bibit = too_few or any(hint.code in _FOR_BIBIT for hint in hints)
+    suits_bibit = any(hint.code in _FOR_BIBIT for hint in hints)
     advice = {name: _advice(hints, name) for name in PARAMETERS}
     fitting: dict[str, str] = {}  # by digest, since the same file is often uploaded again
     for offer in offered:

@@ -108,17 +108,18 @@ STAGES = {
     "bscore": "Not correlated elsewhere",
     "merge": "After merging",
     "refine": "With refined versions",
-    "distinct": "Distinct",
     "chance": "Stronger than chance",
     "completed": "Large enough",
 }
 
-KINDS = {
-    "pattern": "Move together",
-    "level": "High or low",
-    "fragment": "Fragment",
-    "up": "High",
-    "down": "Low",
+# As a label, and after "12 genes".
+BEHAVIOURS = {
+    "pattern": ("Move together", "rise and fall together"),
+    "fragment": ("Fragment", "rise and fall together"),
+    "level": ("High or low", "are each high, or else low,"),
+    "up": ("High", "are all high"),
+    "down": ("Low", "are all low"),
+    "on": ("On", "are all on"),
 }
 
 TIMES = {

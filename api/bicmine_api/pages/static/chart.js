@@ -8,7 +8,11 @@ export async function load(address) {
   return answer.json();
 }
 
-export const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+// Cut in the middle: ids often differ only at their ends.
+export function shorten(text, most) {
+  const half = Math.floor((most - 1) / 2);
+  return text.length > most ? `${text.slice(0, most - 1 - half)}…${text.slice(-half)}` : text;
+}
 
 // `drawing` has these methods, in which a spot is whatever the drawing points at:
 //   layOut(width, pen) gives the height; paint(pen); mark(pen, spot);

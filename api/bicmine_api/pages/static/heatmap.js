@@ -3,7 +3,7 @@
 import { Chart, load, shorten } from "./chart.js";
 import { CATEGORIES, INK, MISSING, OFF, ON, Z_LIMIT, bitmap, ofCell, ofShare } from "./colours.js";
 
-const [HEADING, TRACK, GAP, NAMED_ROW, NAMED_GENES] = [24, 14, 12, 12, 60];
+const [HEADING, TRACK, GAP, NAMED_ROW, NAMED_GENES] = [24, 14, 12, 13, 60];
 const OTHER = "#dddddd";
 const clamp = (value, count) => Math.min(Math.max(value, 0), count - 1);
 

@@ -50,7 +50,7 @@ class Network {
 
   // Names point away from the centre, and none is upside down.
   paintName(pen, { id, x, y, at }) {
-    const text = [shorten(id, 9), x < 0 ? -9 : 9, 0];
+    const text = [shorten(id, 10), x < 0 ? -9 : 9, 0];
     pen.save();
     pen.translate(...at);
     pen.rotate(Math.atan2(-y, x) + (x < 0 ? Math.PI : 0));
