@@ -33,7 +33,7 @@ export class Chart {
       event.preventDefault();
       this.point(drawing.step(this.spot, ...STEPS[event.key]));
     });
-    addEventListener("resize", () => this.draw());
+    addEventListener("resize", () => canvas.clientWidth === this.width || this.draw());
     this.draw();
   }
 
