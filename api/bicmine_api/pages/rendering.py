@@ -82,8 +82,8 @@ def duration(span: timedelta | float) -> str:
 
 
 def sentence(message: str) -> Markup:
-    """A message as a sentence, with `commands` as code. A parameter's name keeps its case."""
-    if "_" not in message.partition(" ")[0]:
+    """A message as a sentence, with `commands` as code. A file's name keeps its case."""
+    if re.match(r"[a-z]+[ ,:]", message):
         message = message[:1].upper() + message[1:]
     text = escape(message if message.endswith((".", "?")) else f"{message}.")
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(text)))
