@@ -59,6 +59,27 @@ def test_hundreds_of_candidates_grow_and_score_as_the_naive_ones(twist):
         assert count == len(naive.pairs(ordered.values, genes, ~samples, 0.7))
 
 
+@pytest.mark.parametrize("number", range(4))
+def test_a_growth_is_given_up_only_when_it_cannot_reach_what_is_asked(number):
+    backend = CpuBackend(order_genes(modules(np.random.default_rng(number), 1500, 36)))
+    seeds = backend.seeds(range(4), 0.7, 8)[::40]
+    members, pairs = grown_in_full(backend, seeds, 0.7)
+    sizes = np.array(list(map(len, members)))
+    bscores = pairs / (sizes * (sizes - 1) // 2)
+
+    def grown(need, limit):
+        return backend.screen(seeds, 0.7).grow(np.arange(len(seeds)), need, limit)
+
+    assert sizes.max() > 200
+    assert np.array_equal(grown(sizes, bscores), [sizes, pairs])
+    assert np.array_equal(grown(sizes // 2, bscores), [sizes, pairs])
+    assert (grown(sizes + 1, bscores)[1] == -1).all()
+    _, past_the_limit = grown(sizes // 2, bscores - 1e-9)
+    finished = past_the_limit >= 0
+    assert finished.mean() < 0.5
+    assert np.array_equal(past_the_limit[finished], pairs[finished])
+
+
 @pytest.mark.parametrize("n_samples", [12, 60, 600])
 def test_genes_a_hair_from_the_threshold_fall_on_their_own_side(n_samples):
     random = np.random.default_rng(n_samples)

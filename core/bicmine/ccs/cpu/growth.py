@@ -122,7 +122,8 @@ def grow(
     sheet, live, linked = room.sheet, room.sheet.live, room.sheet.linked
     samples, members = room.samples[:n], room.outside.genes
     first = size = counted = pairs = ZERO
-    blocks, left = fill(genes, sheet, samples, first, slots), slots
+    blocks, left = (slots + BLOCK - 1) // BLOCK, slots
+    filled = fill(genes, sheet, samples, first, min(slots, _WINDOW * BLOCK))
     while first < blocks:
         rest = min(first + _WINDOW, blocks)
 
@@ -154,15 +155,20 @@ def grow(
             if not left or size + left < need:
                 break
             # Closing the gaps costs about as much as forty members' strikes.
-            if ((blocks - rest) * BLOCK - left) * (joined - struck) > 40 * max(left, BLOCK):
-                blocks = fill(genes, sheet, samples, rest, _close_gaps(sheet, rest, blocks))
+            gaps = (blocks - rest) * BLOCK - left
+            if filled == blocks and gaps * (joined - struck) > 40 * max(left, BLOCK):
+                slots = _close_gaps(sheet, rest, blocks)
+                filled = blocks = fill(genes, sheet, samples, rest, slots)
             _harshest_group(room, joined)
-            link(genes, sheet, samples, rest, blocks, cutoff)
-            left = 0
-            for block in range(rest, blocks):
-                for place in range(GROUP):
-                    live[block] &= linked[block, place]
-                left += count_bits(live[block])
+            # The sheet is filled only as far as the growth stays hopeful.
+            for start in range(rest, blocks, _WINDOW):
+                stop = min(start + _WINDOW, blocks)
+                if stop > filled:
+                    filled = fill(genes, sheet, samples, start, min(slots, stop * BLOCK))
+                link(genes, sheet, samples, start, stop, cutoff)
+                left -= _strike(sheet, start, stop)
+                if size + left < need:
+                    break
 
         if not left or size + left < need:
             break
@@ -170,6 +176,19 @@ def grow(
     if size < need:
         return size, -1
     return size, _count_pairs(genes, room, n, pairs, counted, size, left, limit, cutoff)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _strike(sheet: Sheet, first: int, stop: int) -> int:
+    """Strike out the live slots that are not linked to the whole group, and count them."""
+    count = 0
+    for block in range(first, stop):
+        kept = sheet.live[block]
+        for place in range(GROUP):
+            kept &= sheet.linked[block, place]
+        count += count_bits(sheet.live[block] ^ kept)
+        sheet.live[block] = kept
+    return count
 
 
 @kernel(_nrt=False, forceinline=True)

@@ -14,9 +14,12 @@ def by_likeness(deviations: NDArray[np.float32], width: int) -> NDArray[np.int32
     """Halve the genes across their main axis, and each half again, down to runs of `width`."""
     lengths = np.sqrt(np.einsum("gs,gs->g", deviations, deviations))
     units = deviations / lengths.clip(1e-6)[:, None]
+    genes, along = np.arange(len(units), dtype=np.int32), _along_main_axis(units)
+    # Where the main axis explains little more than any other, as in shuffled data, none are alike.
+    if np.square(along @ units).sum() * units.shape[1] <= 2 * len(units) * (along @ along):
+        return genes
     # A gene and its mirror image are correlated with the same genes.
-    units[_along_main_axis(units) < 0] *= -1
-    genes = np.arange(len(units), dtype=np.int32)
+    units[along < 0] *= -1
     parts = [genes]
     while parts:
         part = parts.pop()
