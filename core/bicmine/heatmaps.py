@@ -18,7 +18,10 @@ MAX_TRACKS = 5
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """A column of the sample sheet. `categories` is None for numbers, else the commonest first."""
+    """A column of the sample sheet. `categories` is None for numbers.
+
+    The commonest among the bicluster's samples come first, since only the first few get a colour.
+    """
 
     column: str
     values: list[Any]
@@ -89,7 +92,7 @@ def arrange(result: Result, rank: int, *, max_genes: int = MAX_GENES) -> Arrange
         values=values[np.ix_(order, columns)],
         z=z[np.ix_(order, columns)],
         binary=bool(((values == 0) | (values == 1) | np.isnan(values)).all()),
-        tracks=_tracks(result, rank, columns.tolist()),
+        tracks=_tracks(result, rank, inside.tolist(), columns.tolist()),
         note=f"showing {' and '.join(thinned)}, evenly spaced" if thinned else None,
     )
 
@@ -107,7 +110,7 @@ def _z_scores(values: Floats) -> Floats:
     return np.asarray(centred / np.where(varies, np.sqrt(variance), np.inf))
 
 
-def _tracks(result: Result, rank: int, columns: list[int]) -> list[Track]:
+def _tracks(result: Result, rank: int, inside: list[int], columns: list[int]) -> list[Track]:
     """The sheet's columns that are most associated with the bicluster."""
     if (sheet := result.sample_sheet) is None:
         return []
@@ -118,6 +121,8 @@ def _tracks(result: Result, rank: int, columns: list[int]) -> list[Track]:
             tracks.append(Track(name, [sheet.numbers[name][at] for at in columns], None))
             continue
         labels = sheet.categories[name]
+        own = Counter(labels[at] for at in inside)
         commonest = Counter(label for label in labels if label is not None).most_common()
-        tracks.append(Track(name, [labels[at] for at in columns], [c for c, _ in commonest]))
+        categories = sorted((label for label, _ in commonest), key=lambda label: -own[label])
+        tracks.append(Track(name, [labels[at] for at in columns], categories))
     return tracks

@@ -10,6 +10,7 @@ from bicmine import InputError
 from bicmine.enrichment import enrich
 from bicmine.heatmaps import heatmap
 from bicmine.plots import FIGURES, render
+from bicmine.sample_sheet import SampleSheet
 from tests.meaning.examples import (
     bibit_example,
     blocks_of,
@@ -57,6 +58,17 @@ def test_a_heatmap_has_its_samples_first_and_the_most_telling_track_on_top(tmp_p
     values = result.matrix.values[np.ix_(rows, columns)]
     np.testing.assert_array_equal(np.array(shown["values"], float), values)
     assert shown["tracks"][0]["values"] == ["early"] * 14 + ["late"] * 26
+
+
+def test_a_legend_names_the_biclusters_own_categories_in_full_and_fits_the_page():
+    own = ["cerebellum", "dorsal root ganglion"]
+    others = [f"primary cortical neurons, culture {number}" for number in range(9)]
+    result = listed_result(gene_names(20), [range(20)], None, [range(4)])
+    result = replace(result, sample_sheet=SampleSheet(categories={"tissue": own * 2 + others * 4}))
+    assert {*own, *others[:6], "3 more"} <= set(svg_texts(render(result, "heatmap")))
+    (drawn := result.plot("heatmap")).draw_without_rendering()
+    used = drawn.get_tightbbox()
+    assert (used.x1 <= 7.2, used.y0 >= 0) == (True, True)
 
 
 def test_a_thinned_figure_says_so():

@@ -22,9 +22,13 @@ from bicmine.significance import Floats
 _NAMED_GENES = 70
 _SAMPLES_PER_INCH = 12  # the most that can be named
 _ROW_INCHES, _TRACK_INCHES, _KEY_INCHES = 0.11, 0.13, 0.15
+_SWATCH_INCHES = 0.21  # a legend entry's width, less its text
+_LONGEST_CATEGORY = 60
 _Z_LIMIT = 2.5
 _PROFILE_GENES = 150
 _MEAN_LINES: dict[int, Any] = {1: {"color": "#6b2f00"}, -1: {"color": "#003a5c", "ls": (0, (3, 1))}}
+
+_Entry = tuple[str, Any]  # of a legend: a name and its colour
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,13 @@ def heatmap(result: Result, rank: int) -> Figure:
     body = float(np.clip(n_genes * _ROW_INCHES, 0.8, 6.2)) if genes else 5
     top = 0.55 + n_tracks * _TRACK_INCHES
     keys = top + body + 0.12 + max(0.12, *(style.inches_of(side.names) for side in sides))
-    height = keys + n_tracks * _KEY_INCHES + 0.08
+    strips, legend = [], []
+    for column, track in zip(columns, shown.tracks, strict=True):
+        strip, entries = _track_colours(track)
+        strips.append(strip)
+        for at, line in enumerate(_wrapped(entries, style.PAGE_INCHES - left - 0.1)):
+            legend.append(("" if at else column, line))
+    height = keys + len(legend) * _KEY_INCHES + 0.08
     figure = style.new_figure(style.title_of(result, rank, shown.note), height, layout="none")
     box = partial(style.box, figure)
 
@@ -62,10 +72,8 @@ def heatmap(result: Result, rank: int) -> Figure:
     else:
         cells, colours, limits = shown.z, colormaps["RdBu_r"], (-_Z_LIMIT, _Z_LIMIT)
     scale = {"cmap": colours.with_extremes(bad=style.GREY), "vmin": limits[0], "vmax": limits[1]}
-    strips = [
-        _track_colours(track, box(left, keys + row * _KEY_INCHES, 1, _KEY_INCHES))
-        for row, track in enumerate(shown.tracks)
-    ]
+    for row, (heading, line) in enumerate(legend):
+        _legend_line(box(left, keys + row * _KEY_INCHES, 1, _KEY_INCHES), heading, line)
     x = left
     for side in sides:
         first = side is sides[0]
@@ -155,9 +163,9 @@ def _name_samples(axes: Axes, side: _Side) -> None:
         axes.set_xlabel(f"{side.count:,} samples", fontsize=SMALL)
 
 
-def _track_colours(track: Track, key: Axes) -> Floats:
-    """Each sample's colour in the track, white if unknown. Draws the legend in `key`."""
-    entries: list[tuple[str, Any]]
+def _track_colours(track: Track) -> tuple[Floats, list[_Entry]]:
+    """Each sample's colour in the track, white if unknown, and the legend."""
+    entries: list[_Entry]
     if track.categories is None:
         numbers = np.array(track.values, np.float64)
         low, high = np.nanmin(numbers), np.nanmax(numbers)
@@ -165,20 +173,37 @@ def _track_colours(track: Track, key: Axes) -> Floats:
         colours = shades((numbers - low) / (high - low or 1))
         entries = [(f"{low + at * (high - low):.3g}", shades(at)) for at in (0.0, 0.5, 1.0)]
     else:
-        commonest = sorted(track.categories[: len(style.CATEGORIES)])
-        colour_of: dict[str | None, Any] = dict(zip(commonest, style.CATEGORIES, strict=False))
-        entries = [(name, colour_of[name]) for name in commonest]
-        if rare := len(track.categories) - len(commonest):
+        named = sorted(track.categories[: len(style.CATEGORIES)])
+        colour_of: dict[str | None, Any] = dict(zip(named, style.CATEGORIES, strict=False))
+        entries = [(label(name, _LONGEST_CATEGORY), colour_of[name]) for name in named]
+        if rare := len(track.categories) - len(named):
             entries.append((f"{rare:,} more", style.PALE))
         colour_of[None] = "white"
         colours = to_rgba_array([colour_of.get(value, style.PALE) for value in track.values])
+    return np.asarray(colours), entries
+
+
+def _wrapped(entries: list[_Entry], inches: float) -> list[list[_Entry]]:
+    """The entries in lines of at most this width."""
+    lines: list[list[_Entry]] = []
+    free = 0.0
+    for entry in entries:
+        if (wide := style.inches_of([entry[0]]) + _SWATCH_INCHES) > free:
+            lines.append([])
+            free = inches
+        lines[-1].append(entry)
+        free -= wide
+    return lines
+
+
+def _legend_line(key: Axes, heading: str, entries: list[_Entry]) -> None:
     key.set_xticks([])
-    key.set_yticks([0.5], [label(track.column)])
+    key.set_yticks([0.5], [heading])
     tidy(key)
     key.tick_params(length=0)
     key.legend(
         [Patch(color=colour) for _, colour in entries],
-        [label(name, max(8, 110 // len(entries) - 4)) for name, _ in entries],
+        [name for name, _ in entries],
         loc="center left",
         ncols=len(entries),
         fontsize=SMALL,
@@ -188,4 +213,3 @@ def _track_colours(track: Track, key: Axes) -> Floats:
         handlelength=0.9,
         handletextpad=0.4,
     )
-    return np.asarray(colours)
