@@ -9,7 +9,7 @@ from typing import Any
 
 from bicmine.bibit import bibit
 from bicmine.ccs import ccs
-from bicmine.errors import InputError
+from bicmine.errors import InputError, InputWarning
 
 __version__ = "0.1.0"
 
@@ -24,7 +24,7 @@ _HOMES = {
     "score": "bicmine.scoring",
 }
 
-__all__ = ["InputError", "__version__", "bibit", "ccs"]
+__all__ = ["InputError", "InputWarning", "__version__", "bibit", "ccs"]
 __all__.extend(_HOMES)
 
 

@@ -26,3 +26,7 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """The input is larger than a stated limit."""
+
+
+class InputWarning(UserWarning):
+    """The input can be used, but may not be what was meant."""

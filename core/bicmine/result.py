@@ -64,9 +64,10 @@ class Result:
 
     def __repr__(self) -> str:
         n_genes, n_samples = self.matrix.shape
+        why = f". {self.details['explanation']}" if "explanation" in self.details else ""
         return (
             f"<Result of {self.algorithm}: {len(self):,} biclusters in {n_genes:,} genes × "
-            f"{n_samples:,} samples>"
+            f"{n_samples:,} samples{why}>"
         )
 
     def summary(self) -> dict[str, Any]:
@@ -166,7 +167,7 @@ class Result:
             (text, selection.with_text),
         ):
             if value:
-                wanted &= having(self, value)
+                wanted &= having(self, str(value))
         if representative is not None:
             wanted &= selection.representatives(self) == representative
         positions = np.flatnonzero(wanted)
@@ -191,7 +192,7 @@ class Result:
 
     def save(self, path: str | Path, format: str | None = None) -> None:
         """Export in one of `exports.FORMATS`, by default the one that the suffix names."""
-        exports.save(self, Path(path), format)
+        exports.save(self, Path(path).expanduser(), format)
 
     def store(self, path: str | Path) -> None:
         """Write everything, in the form that `load` opens."""
@@ -218,8 +219,12 @@ class Result:
     @classmethod
     def load(cls, path: str | Path) -> Result:
         try:
-            facts, arrays = read_archive(Path(path))
+            facts, arrays = read_archive(path := Path(path).expanduser())
             algorithm, sheet = facts["algorithm"], facts["sample_sheet"]
+        except FileNotFoundError:
+            raise InputError(
+                f"there is no file {Path(path).absolute()}: check its name and its folder"
+            ) from None
         except (BadZipFile, KeyError):
             raise InputError(
                 f"{Path(path).name} is not a stored result: make one with "
@@ -246,9 +251,14 @@ class Result:
         """Where these ranks, or all, are in `biclusters`."""
         if ranks is None:
             return np.arange(len(self))
-        wanted = np.asarray(ranks)
+        wanted = np.atleast_1d(ranks)
+        if wanted.dtype.kind not in "iu":
+            for rank in wanted.tolist():
+                if type(rank) not in (int, float) or rank % 1:
+                    raise InputError(f"a rank is a whole number from 1, not {rank!r}")
         if len(absent := wanted[(wanted < 1) | (wanted > len(self))]):
-            raise InputError(f"there is no bicluster {absent[0]}: the result has {len(self):,}")
+            span = f"{len(self):,}, ranked from 1" if len(self) else "none"
+            raise InputError(f"there is no bicluster {absent[0]}: the result has {span}")
         return wanted.astype(np.intp) - 1
 
     @cached_property

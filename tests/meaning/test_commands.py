@@ -84,6 +84,69 @@ def test_enrich_warns_of_a_library_of_other_ids(stored, tmp_path):
     assert "Warning: only 0 of the 200" in bicmine("enrich a.npz --library entrez.gmt").stderr
 
 
+def test_enrich_changes_the_universe_and_term_sizes_of_all_libraries_or_none(stored, tmp_path):
+    library_of(tmp_path, blocks_of(gene_names(50), 5), "small")
+    line = "enrich a.npz --library small.gmt --universe searched --min-term-genes 5 --out a.npz"
+    assert "give these again too: sets" in bicmine(line, 1).stderr
+    shown = json.loads(bicmine(f"{line} --library sets.gmt").stdout)
+    assert [(each["universe_genes"], each["tested_terms"]) for each in shown] == [(200, 10)] * 2
+    assert "Nothing was saved" in bicmine("enrich a.npz --library small.gmt").stderr
+    assert "greater than" in bicmine("enrich a.npz --max-term-genes 4", 1).stderr
+    assert Result.load("a.npz").parameters.min_term_genes == 5
+
+
+def test_a_result_with_changed_term_sizes_is_run_again(job):
+    go = "--annotations go.gaf --ontology go.obo"
+    bicmine(f"enrich job.npz --library sets.gmt {go} --min-term-genes 1 --out new.zip")
+    bicmine("rerun new.zip matrix.csv sets.gmt go.gaf go.obo")
+
+
+def test_run_says_what_was_read_and_done(job):
+    Path("sheet.csv").write_text(Path("sheet.csv").read_text().replace("S11,", "s-11,"))
+    said = bicmine(f"{JOB} --out x.json").stderr
+    assert "Read 40 genes × 12 samples" in said
+    assert 'no row for "S11"' in said
+    assert "not transformed" in said
+    assert "CCS" not in said
+    Path("turned.tsv").write_text("id\tGene1\tGene2\nGSM1\t500.5\t1\n2-Sep\t1\t900\n")
+    said = bicmine("run bibit turned.tsv --out x.json").stderr
+    for words in "--samples-in-rows", "turned into dates", "log2(x + 1)":
+        assert words in said
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{JOB} --format tsv --out sheet.csv",
+        f"{JOB} --out sets.gmt",
+        "convert matrix.csv --sample-sheet sheet.csv --out sheet.csv",
+        "enrich job.npz --library sets.gmt --out sets.gmt",
+        "enrich job.npz --format json --out job.npz",
+        "export job.npz --format json --out job.npz",
+    ],
+)
+def test_no_input_is_written_over(job, line):
+    before = (out := Path(line.split()[-1])).read_bytes()
+    assert "would overwrite the input" in bicmine(line, 2).stderr
+    assert out.read_bytes() == before
+
+
+def test_a_read_only_folder_is_named_before_the_search(job, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode: not Path(path).is_dir())
+    assert "cannot be written to" in bicmine(f"{JOB} --out x.json", 2).stderr
+
+
+def test_an_interrupted_convert_leaves_no_part_of_a_table(job, monkeypatch):
+    def interrupted(*_):
+        yield b"gene\tS0\n"
+        raise KeyboardInterrupt
+
+    before = set(Path().iterdir())
+    monkeypatch.setattr("bicmine.readers.writer.table_lines", interrupted)
+    bicmine("convert matrix.csv --out x.tsv", 1)
+    assert set(Path().iterdir()) == before
+
+
 def test_find_lists_the_matches_of_several_results(stored, tmp_path):
     empty_example(tmp_path).store("empty.npz")
     (bibit := bibit_example(tmp_path)).store("b.npz")

@@ -71,6 +71,13 @@ def test_a_legend_names_the_biclusters_own_categories_in_full_and_fits_the_page(
     assert (used.x1 <= 7.2, used.y0 >= 0) == (True, True)
 
 
+def test_the_overview_does_not_cut_a_phenotype_into_its_opposite():
+    result = listed_result(gene_names(20), [range(20)], None, [range(20)])
+    sheet = SampleSheet(categories={"strain": ["a", "b", "c", "d"] * 5 + ["Sprague Dawley"] * 20})
+    texts = svg_texts(render(replace(result, sample_sheet=sheet), "overview"))
+    assert "strain: seldom Sprague Dawley" in texts
+
+
 def test_a_thinned_figure_says_so():
     texts = svg_texts(render(listed_result(gene_names(1200), [range(1200)]), "heatmap"))
     assert any("showing 1,000 of 1,200 genes" in text for text in texts)

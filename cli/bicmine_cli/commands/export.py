@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from bicmine.exports import FORMATS
-from bicmine_cli.options import FILE, OUTPUT
+from bicmine_cli.options import FILE, OUTPUT, keep_inputs
 
 
 @click.command()
@@ -16,4 +16,5 @@ def export(result: Path, out: Path, format: str | None) -> None:
     """Write a stored RESULT (.npz) in another format."""
     from bicmine.result import Result
 
+    keep_inputs(out)
     Result.load(result).save(out, format)

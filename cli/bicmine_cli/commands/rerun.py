@@ -8,7 +8,7 @@ from bicmine import __version__
 from bicmine.exports import FORMATS, format_of
 from bicmine.readers.options import Limits
 from bicmine.resources import Resources
-from bicmine_cli.options import FILE, OUTPUT, model_options
+from bicmine_cli.options import FILE, OUTPUT, keep_inputs, model_options
 from bicmine_cli.progress import progress_bar
 
 
@@ -36,8 +36,7 @@ def rerun(
 
     if out:
         format_of(out, format)
-        if out.exists() and any(map(out.samefile, (bundle, *inputs))):
-            raise click.BadParameter("it would overwrite an input", param_hint="--out")
+        keep_inputs(out)
     job = Rerun(bundle)
     with progress_bar() as progress:
         result = job.run(inputs, limits, resources, progress)

@@ -7,8 +7,8 @@ from bicmine.exports import FORMATS, format_of
 from bicmine.parameters import MAX_COUNT, PARAMETERS, Algorithm, Parameters
 from bicmine.resources import Resources
 from bicmine.source import Reading
-from bicmine_cli.inputs import reading_options
-from bicmine_cli.options import FILE, OUTPUT, model_options
+from bicmine_cli.inputs import reading_options, tell_what_was_read
+from bicmine_cli.options import FILE, OUTPUT, keep_inputs, model_options
 from bicmine_cli.progress import progress_bar
 
 _PURPOSES: dict[Algorithm, str] = {
@@ -40,7 +40,8 @@ def _add_command(algorithm: Algorithm) -> None:
         reading: Reading,
         resources: Resources,
     ) -> None:
-        from bicmine import pipeline
+        from bicmine import notes, pipeline
+        from bicmine.exports.methods import preparation
         from bicmine.libraries import read_library
         from bicmine.ranks import world
 
@@ -49,26 +50,29 @@ def _add_command(algorithm: Algorithm) -> None:
             raise click.BadParameter(
                 "parbibit is for BiBit: use ccs or bibench", param_hint="--format"
             )
-        written = [
-            out,
-            *(out.parent.glob(f"{glob.escape(out.name)}_[1-9]*.txt") if by_level else ()),
-        ]
-        if any(path.exists() and path.samefile(file) for path in written):
-            raise click.BadParameter("it would overwrite the input", param_hint="--out")
+        levels = out.parent.glob(f"{glob.escape(out.name)}_[1-9]*.txt") if by_level else ()
+        keep_inputs(out, *levels)
         if by_level:
             parameters = parameters.model_copy(update={"max_biclusters": MAX_COUNT})
-        with world.joined(), progress_bar() as progress:
-            progress("reading", 0)
-            dataset = reading.read(file)
-            libraries = [read_library(path) for path in library]
-            source = reading.describe(file)
-            result = pipeline.run(dataset, parameters, libraries, resources, progress, source)
-            progress("writing", 0)
-            result.save(out, format)
-        notes = [result.details.get("explanation"), *result.summary()["warnings"]]
-        click.echo(
-            "\n".join([f"{result.found:,} biclusters found", *filter(None, notes)]), err=True
-        )
+        with world.joined():
+            with progress_bar() as progress:
+                progress("reading", 0)
+                dataset = reading.read(file)
+                libraries = [read_library(path) for path in library]
+                source = reading.describe(file)
+            tell_what_was_read(dataset, notes.open_hints(dataset, parameters))
+            with progress_bar() as progress:
+                result = pipeline.run(dataset, parameters, libraries, resources, progress, source)
+                progress("writing", 0)
+                result.save(out, format)
+        lines = [
+            "The values were not transformed." if result.details["transform"] == "none" else "",
+            *preparation(result),
+            f"{result.found:,} biclusters found",
+            result.details.get("explanation"),
+            *(f"Warning: {warning}" for warning in result.summary()["warnings"]),
+        ]
+        click.echo("\n".join(filter(None, lines)), err=True)
 
 
 for _algorithm in PARAMETERS:

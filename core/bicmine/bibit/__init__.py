@@ -13,8 +13,8 @@ def bibit(data: Data, **keywords: Any) -> Result:
     """Find groups of genes that are all on in the same samples.
 
     `data` is a DataFrame or an array with genes in rows, a path, or a `Dataset`. The keywords are
-    the fields of `BibitParameters`, and `libraries`, `sample_sheet`, `threads`, `ranks` and
-    `progress`.
+    the fields of `BibitParameters` and `ReadOptions`, and `libraries`, `sample_sheet`, `threads`,
+    `ranks` and `progress`. A mistake raises `InputError`, and a doubt is an `InputWarning`.
     """
     from bicmine.keywords import run_with_keywords
 

@@ -13,8 +13,8 @@ def ccs(data: Data, **keywords: Any) -> Result:
     """Find groups of genes that are correlated in some samples and not in the others.
 
     `data` is a DataFrame or an array with genes in rows, a path, or a `Dataset`. The keywords are
-    the fields of `CcsParameters`, and `libraries`, `sample_sheet`, `threads`, `ranks` and
-    `progress`.
+    the fields of `CcsParameters` and `ReadOptions`, and `libraries`, `sample_sheet`, `threads`,
+    `ranks` and `progress`. A mistake raises `InputError`, and a doubt is an `InputWarning`.
     """
     from bicmine.keywords import run_with_keywords
 

@@ -94,10 +94,17 @@ def replacing(path: Path) -> Iterator[Path]:
     if _is_stream(path):
         yield path
         return
+    if not path.parent.is_dir():
+        raise InputError(f"the folder {path.parent} does not exist: make it, or choose another")
     path = path.resolve()
     draft = path.with_name(f".{token_hex(8)}.part")
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = str(path)  # the name that the user knows
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()

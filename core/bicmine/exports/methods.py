@@ -22,10 +22,10 @@ def methods(result: Result) -> str:
         search = _ccs(result, parameters)
     else:
         search = _bibit(result, parameters)
-    return " ".join([*_preparation(result), *search, *_outcome(result), *_meaning(result)])
+    return " ".join([*preparation(result), *search, *_outcome(result), *_meaning(result)])
 
 
-def _preparation(result: Result) -> Iterator[str]:
+def preparation(result: Result) -> Iterator[str]:
     parameters, (n_genes, n_samples) = result.parameters, result.matrix.shape
     removed = {
         after.parameter for before, after in pairwise(result.stages) if after.count < before.count

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from bicmine.errors import InputError
 from bicmine.libraries.gene_ontology import Aspect, first_annotation, is_obo, read_gaf, read_obo
@@ -28,7 +29,11 @@ def read_library(
     `aspect` keeps one of GO's three branches. The library is called `name`, by default the file's,
     without suffixes such as ".gmt.gz".
     """
-    path = Path(path)
+    if aspect not in (None, *get_args(Aspect)):
+        raise InputError(
+            f'there is no aspect "{aspect}": choose from {", ".join(get_args(Aspect))}'
+        )
+    path = Path(path).expanduser()
     name = name or path.name
     text = open_text(path, name=name, limits=limits)
     title = _SUFFIXES.sub("", name)
@@ -47,7 +52,7 @@ def read_library(
         return replace(read_gmt(text, title), source=source)
     if ontology is None:
         raise InputError(f"{name} holds GO annotations (GAF): give its ontology too (go-basic.obo)")
-    ontology = Path(ontology)
+    ontology = Path(ontology).expanduser()
     library = read_gaf(text, read_obo(open_text(ontology, limits=limits)), aspect, title)
     more = {"ontology_sha256": sha256(ontology), "aspect": aspect}
     return replace(library, source=source | more)

@@ -11,13 +11,13 @@ from matplotlib.ticker import MaxNLocator
 from bicmine.errors import InputError
 from bicmine.plots import style
 from bicmine.plots.style import LABEL, SMALL, label, tidy
+from bicmine.printable import printable
 from bicmine.ragged import Ragged, genes_of, samples_of
 from bicmine.result import Result
 from bicmine.significance import Floats
 
 _BICLUSTERS = 30
 _LEFT, _TOP, _GAP, _BAR = 0.55, 0.35, 0.12, 0.5  # inches
-_LONGEST_MEANING = 56
 _GO_ID = re.compile(r" \(GO:\d+\)$")
 
 
@@ -29,9 +29,11 @@ def overlaps(result: Result) -> Figure:
     title = f"The first {_BICLUSTERS} of" if len(ranks) > _BICLUSTERS else "Overlaps of"
     title = f"{title} {len(ranks):,} {kind.removesuffix('s' * (len(ranks) == 1))}"
     ranks = ranks[:_BICLUSTERS]
-    meanings = [_meaning(each) for each in result.records(ranks, genes=False, enrichment=False)]
     side = float(np.clip(0.095 * len(ranks), 1.9, None))
-    width = _LEFT + side + 2 * (_GAP + _BAR) + style.inches_of(meanings) + 0.12
+    taken = _LEFT + side + 2 * (_GAP + _BAR) + 0.14
+    records = result.records(ranks, genes=False, enrichment=False)
+    meanings = [_meaning(record, style.PAGE_INCHES - taken) for record in records]
+    width = taken + style.inches_of(meanings)
     figure = style.new_figure(title, _TOP + side + 0.85, width, layout="none")
     square = style.box(figure, _LEFT, _TOP, side, side)
     rows, below = np.arange(len(ranks)), np.tri(len(ranks), k=-1, dtype=np.bool_)
@@ -69,11 +71,16 @@ def overlaps(result: Result) -> Figure:
     return figure
 
 
-def _meaning(record: dict[str, Any]) -> str:
-    """The leading term and phenotype, short enough for the figure to fit a page."""
-    phenotype = label(record["phenotype"] or "", 22)
+def _meaning(record: dict[str, Any], inches: float) -> str:
+    """The leading term and phenotype. The longer loses its end, so a "seldom" is never lost."""
+    column, colon, value = (record["phenotype"] or "").partition(": ")
     term = _GO_ID.sub("", "".join(record["leading_terms"][:1]))
-    return " · ".join(filter(None, [label(term, _LONGEST_MEANING - len(phenotype)), phenotype]))
+    parts = [printable(part) for part in (term, label(column, 16) + colon + value) if part]
+    for most in range(80, 0, -2):
+        text = " · ".join(part if len(part) <= most else f"{part[: most - 1]}…" for part in parts)
+        if style.inches_of([text]) <= inches:
+            break
+    return text
 
 
 def _jaccard(members: Ragged) -> Floats:

@@ -62,7 +62,7 @@ def read(
     and `sample_names` list ids, one on a line.
     """
     options, limits = options or ReadOptions(), limits or Limits()
-    files = unpack(Path(path), name, limits)
+    files = unpack(Path(path).expanduser(), name, limits)
     matrices = [file for file in files if len(files) > 1 and BANNER.match(file.start())]
     if len(matrices) > 1:
         names = listed([file.name for file in matrices])

@@ -118,6 +118,8 @@ def only_file(files: list[Source]) -> Source:
 
 
 def _on_disk(path: Path, name: str, limits: Limits) -> Source:
+    if not path.exists():
+        raise InputError(f"there is no file {path.absolute()}: check its name and its folder")
     source = Source(name, lambda: path.open("rb"), limits, path)
     if not path.is_file():  # a pipe can be read only once
         return Source.of_bytes(name, b"".join(source.chunks()), limits)

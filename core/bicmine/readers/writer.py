@@ -7,6 +7,7 @@ from pathlib import Path
 import orjson
 
 from bicmine.errors import InputError
+from bicmine.exports import replacing
 from bicmine.matrix import Matrix
 
 _SEPARATORS = {".tsv": "\t", ".txt": "\t", ".csv": ","}
@@ -19,7 +20,11 @@ def write_table(matrix: Matrix, path: Path) -> None:
     suffix = (path.with_suffix("") if is_packed else path).suffix.lower() or ".tsv"
     if suffix not in _SEPARATORS:
         raise InputError(f"{path.name} must end in .tsv or .csv, with or without .gz")
-    with gzip.open(path, "wb", compresslevel=3) if is_packed else path.open("wb") as file:
+    with (
+        replacing(path) as draft,  # a table that was cut at a line's end would pass for whole
+        draft.open("wb") as plain,
+        gzip.GzipFile(path.name, "wb", 3, plain) if is_packed else plain as file,
+    ):
         file.writelines(table_lines(matrix, _SEPARATORS[suffix]))
 
 
