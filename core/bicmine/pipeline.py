@@ -10,6 +10,7 @@ from bicmine.dataset import Dataset
 from bicmine.enrichment import enrich
 from bicmine.errors import InputError
 from bicmine.explanation import explain_empty
+from bicmine.exports import FORMATS
 from bicmine.libraries.library import Library
 from bicmine.parameters import PARAMETERS, Algorithm, CcsParameters, Parameters
 from bicmine.preparation import prepare
@@ -98,4 +99,7 @@ def warm_up(algorithm: Algorithm) -> None:
     from bicmine.synthetic import generate
 
     planted = generate(genes=60, samples=60, biclusters=1, bicluster_samples=30)
-    run(from_memory(planted.values), PARAMETERS[algorithm](), resources=Resources(threads=1))
+    dataset = from_memory(planted.values)
+    result = run(dataset, PARAMETERS[algorithm](), resources=Resources(threads=1))
+    if algorithm == "bibit":  # the API finds this export's kernel in the cache
+        list(FORMATS["parbibit"].chunks(result))
