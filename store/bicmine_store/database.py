@@ -1,5 +1,6 @@
 """Connect to Postgres or SQLite, and keep the schema current."""
 
+import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -18,6 +19,8 @@ from bicmine_store.settings import Settings
 _PACKAGED = Path(__file__).with_name("migrations")
 _MIGRATIONS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "migrations"
 _MIGRATION_LOCK = 0x6269636D
+# SQLite's waiting writers try every 0.1 s, so each gets several chances.
+_TURNS, _SECONDS_BETWEEN_TURNS = 5, 0.15
 
 
 def connect(settings: Settings) -> Engine:
@@ -48,6 +51,18 @@ def answers(engine: Engine) -> bool:
             return bool(connection.scalar(text("SELECT 1")))
     except OperationalError:
         return False
+
+
+def let_writers_through(engine: Engine) -> None:
+    """Return once those who wait for SQLite's one write lock have had time to take it.
+
+    Call it with no write open. Postgres locks rows, so there no writer holds up all others.
+    """
+    if engine.dialect.name == "sqlite":
+        for _ in range(_TURNS):
+            with engine.begin() as connection:
+                connection.execute(text("BEGIN IMMEDIATE"))
+            time.sleep(_SECONDS_BETWEEN_TURNS)
 
 
 def migrate(engine: Engine) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from sqlalchemy import ColumnElement, and_, select, sql, update
 
 from bicmine import dataset as core
 from bicmine.errors import InputError
 from bicmine.parameters import CcsParameters, Parameters
 from bicmine.pipeline import check_shape
-from bicmine.preparation import prepare
+from bicmine.preparation import choose_transform, prepare
 from bicmine_store import leases, libraries, quotas
 from bicmine_store.errors import ConflictError
 from bicmine_store.models import Dataset, Job
@@ -21,6 +22,7 @@ from bicmine_store.store import Session
 from bicmine_store.workers import served_queues
 
 _UNSYNCHRONISED = {"synchronize_session": False}
+_DECIDE_THE_TRANSFORM = {"max_missing", "transform", "cutoff", "max_level"}
 
 
 def submit(session: Session, dataset: Dataset, template: JobTemplate) -> Job:
@@ -42,8 +44,7 @@ def plan(session: Session, dataset: Dataset, template: JobTemplate) -> Job:
     """The job that `submit` would add. One that cannot succeed is refused here."""
     parameters = template.parameters
     check_shape(dataset.n_genes, dataset.n_samples, parameters)
-    if parameters.transform != "none" and (dataset.report.get("minimum") or 0) < 0:
-        _check_transform(session.store.files.path(dataset.file), parameters)
+    _check_transform(session, dataset, parameters)
     return Job(
         project_id=dataset.project_id,
         dataset_id=dataset.id,
@@ -55,9 +56,21 @@ def plan(session: Session, dataset: Dataset, template: JobTemplate) -> Job:
     )
 
 
+def _check_transform(session: Session, dataset: Dataset, parameters: Parameters) -> None:
+    """Preparation refuses to take logarithms of negative values.
+
+    A matrix passes if its two extremes do, so it is seldom read, and not again for a grid's jobs.
+    """
+    extremes = [[dataset.report.get(name) or 0 for name in ("minimum", "maximum")]]
+    try:
+        choose_transform(np.array(extremes, np.float64), parameters)
+    except InputError:
+        deciding = parameters.model_dump(include=_DECIDE_THE_TRANSFORM)
+        _try_preparing(session.store.files.path(dataset.file), type(parameters)(**deciding))
+
+
 @lru_cache(maxsize=256)
-def _check_transform(dataset_file: Path, parameters: Parameters) -> None:
-    """Preparation refuses to take logarithms of negative values."""
+def _try_preparing(dataset_file: Path, parameters: Parameters) -> None:
     prepare(core.Dataset.load(dataset_file).matrix, parameters)
 
 

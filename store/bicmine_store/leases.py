@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, select, update
+from sqlalchemy import ColumnElement, and_, func, select, tuple_, update
 from sqlalchemy.orm import aliased
 
 from bicmine_store import endings
+from bicmine_store.database import let_writers_through
 from bicmine_store.models import Job, JobState, Project, now
 from bicmine_store.store import Session
 from bicmine_store.workers import live_workers
@@ -105,9 +106,14 @@ def give_back(session: Session, which: ColumnElement[bool], *, lost: str | None 
 def sweep(session: Session) -> None:
     """Recover jobs whose worker died, and wake idle workers whose message was lost."""
     expired = and_(Job.state == "running", Job.lease_expires_at < now())
-    unlocked = select(Job.id).where(expired).with_for_update(skip_locked=True, key_share=True)
-    if lost := session.scalars(unlocked).all():
-        give_back(session, and_(expired, Job.id.in_(lost)), lost="its worker stopped answering")
+    leases = select(Job.id, Job.lease_expires_at).where(expired)
+    unlocked = leases.with_for_update(skip_locked=True, key_share=True)
+    if silent := session.execute(unlocked).all():
+        # A live worker may only be waiting behind a long write. Its renewal is then as old as its
+        # wait, so it may have run out too: any change at all shows that the worker lives.
+        let_writers_through(session.store.engine)
+        unchanged = tuple_(Job.id, Job.lease_expires_at).in_([tuple(row) for row in silent])
+        give_back(session, and_(expired, unchanged), lost="its worker stopped answering")
 
     workers = live_workers(session)
     waiting = _waiting_queues(session)

@@ -4,7 +4,7 @@ Pages of biclusters come from the rows. Whatever needs the matrix, or all biclus
 (filters, figures and exports), comes from the file, which is mapped rather than read.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from bicmine.libraries import library as core
 from bicmine.phenotypes import with_sample_sheet
 from bicmine.ragged import genes_of
 from bicmine.records import Record
-from bicmine.result import Result
+from bicmine.result import Ranks, Result
 from bicmine.sample_sheet import SampleSheet
 from bicmine_store import leases
 from bicmine_store.database import bulk_insert
@@ -27,6 +27,11 @@ from bicmine_store.leases import Lease
 from bicmine_store.models import Bicluster, EnrichedTerm, Job, Library
 from bicmine_store.queries import Page, lock, of_project, slice_page
 from bicmine_store.store import Session
+
+_Row = tuple[str, int, str]
+_TermRow = tuple[str, int, int, str]
+
+_JOBS_SEARCHED_AT_ONCE = 200
 
 # Files never change, so a cached one cannot be stale.
 _open = lru_cache(maxsize=16)(Result.load)
@@ -48,7 +53,9 @@ def accept(session: Session, lease: Lease, file: Path) -> bool:
         return False
     result = Result.load(file)
     digest = session.store.files.add(session, file)
-    _insert(session, lease.job_id, result, None)
+    terms: list[_TermRow] = []
+    bulk_insert(session, Bicluster, _rows(lease.job_id, result, None, terms))
+    bulk_insert(session, EnrichedTerm, terms)
     # The job's row is taken last, so that its lease can be renewed while the rows go in.
     facts = _facts(result) | {"result_file": digest, "stage": None, "fraction": 1}
     return bool(leases.end(session, wanted, "succeeded", **facts))
@@ -57,25 +64,37 @@ def accept(session: Session, lease: Lease, file: Path) -> bool:
 def annotate(session: Session, job: Job, libraries: Sequence[Library]) -> Result:
     """Apply more libraries, and the dataset's present sample sheet, without searching again."""
     files = session.store.files
-    lock(session, job)
-    sheet = job.dataset.sample_sheet
-    result = with_sample_sheet(load(session, job), SampleSheet(**sheet) if sheet else None)
-    for library in libraries:
-        result = enrich(result, core.Library.load(files.path(library.file)))
     with files.scratch() as folder:
-        result.store(folder / "result.npz")
-        job.result_file = files.add(session, folder / "result.npz")
+        # The work comes before the lock, which on SQLite holds up every other writer.
+        before, file = job.result_file, folder / "result.npz"
+        result, rows, terms = _annotated(session, job, libraries, file)
+        lock(session, job)
+        if job.result_file != before:  # another request came first, and its libraries must stay
+            result, rows, terms = _annotated(session, job, libraries, file)
+        job.result_file = files.add(session, file)
     job.summary = _facts(result)["summary"]
     job.libraries = list({*job.libraries, *libraries})
 
-    ranks = (result.tested + 1).tolist()
+    tested = Bicluster.rank.in_([rank for _, rank, _ in rows])
     session.execute(delete(EnrichedTerm).filter_by(job_id=job.id))
-    for start in range(0, len(ranks), 10_000):
-        tested = Bicluster.rank.in_(ranks[start : start + 10_000])
-        session.execute(delete(Bicluster).filter_by(job_id=job.id).where(tested))
-    _insert(session, job.id, result, ranks)
+    session.execute(delete(Bicluster).filter_by(job_id=job.id).where(tested))
+    bulk_insert(session, Bicluster, rows)
+    bulk_insert(session, EnrichedTerm, terms)
     session.free_files_later()
     return result
+
+
+def _annotated(
+    session: Session, job: Job, libraries: Sequence[Library], file: Path
+) -> tuple[Result, list[_Row], list[_TermRow]]:
+    """The new result, which is written to `file`, and the rows of its tested biclusters."""
+    result, sheet = load(session, job), job.dataset.sample_sheet
+    result = with_sample_sheet(result, SampleSheet(**sheet) if sheet else None)
+    for library in libraries:
+        result = enrich(result, core.Library.load(session.store.files.path(library.file)))
+    result.store(file)
+    terms: list[_TermRow] = []
+    return result, list(_rows(job.id, result, result.tested + 1, terms)), terms
 
 
 def _facts(result: Result) -> dict[str, Any]:
@@ -83,17 +102,14 @@ def _facts(result: Result) -> dict[str, Any]:
     return {"found": result.found, "kept": len(result), "summary": summary}
 
 
-def _insert(session: Session, job_id: str, result: Result, ranks: list[int] | None) -> None:
-    terms: list[tuple[str, int, int, str]] = []
-
-    def rows() -> Iterable[tuple[str, int, str]]:
-        for record in result.records(ranks, genes=result.algorithm == "ccs"):
-            for position, term in enumerate(record.pop("enrichment")):
-                terms.append((job_id, record["rank"], position, orjson.dumps(term).decode()))
-            yield job_id, record["rank"], orjson.dumps(record).decode()
-
-    bulk_insert(session, Bicluster, rows())
-    bulk_insert(session, EnrichedTerm, terms)
+def _rows(
+    job_id: str, result: Result, ranks: Ranks | None, terms: list[_TermRow]
+) -> Iterator[_Row]:
+    """The biclusters' rows. Those of their terms are added to `terms` on the way."""
+    for record in result.records(ranks, genes=result.algorithm == "ccs"):
+        for position, term in enumerate(record.pop("enrichment")):
+            terms.append((job_id, record["rank"], position, orjson.dumps(term).decode()))
+        yield job_id, record["rank"], orjson.dumps(record).decode()
 
 
 def load(session: Session, job: Job, *ranks: int) -> Result:
@@ -101,7 +117,15 @@ def load(session: Session, job: Job, *ranks: int) -> Result:
     if job.result_file is None:
         how = {"failed": "failed", "cancelled": "was cancelled"}.get(job.state, f"is {job.state}")
         raise ConflictError(f"the job {how}, so it has no result")
-    result = _open(session.store.files.path(job.result_file))
+    try:
+        result = _open(session.store.files.path(job.result_file))
+    except FileNotFoundError:  # since its row was read, the job may have got a new file, or gone
+        gone, present = job.result_file, select(Job).filter_by(id=job.id)
+        if not session.scalar(present, execution_options={"populate_existing": True}):
+            raise NotFoundError(f"the job {job.id!r} was just deleted") from None
+        if job.result_file == gone:
+            raise
+        return load(session, job, *ranks)
     for rank in ranks:
         if not 1 <= rank <= len(result):
             raise NotFoundError(f"the job has no bicluster {rank}: it has {len(result):,}")
@@ -120,15 +144,22 @@ def page(session: Session, job: Job, limit: int, start: int, **filters: Any) -> 
 def search(
     session: Session, project_id: str, limit: int, cursor: str | None, **filters: Any
 ) -> Page[Record]:
-    """A page over all of a project's jobs. Its cursor is a job's id and a position in that job."""
+    """A page over all of a project's jobs. Its cursor is a job's id and a position in that job.
+
+    Each job's file must be opened, so a page ends after so many jobs, however little they held.
+    """
     first_job, _, start = (cursor or "").partition("-")
     jobs = of_project(Job, project_id).where(Job.kept > 0).order_by(Job.id.desc())
     found: list[Record] = []
-    for job in session.scalars(jobs.where(Job.id <= first_job) if cursor else jobs).all():
-        if len(found) == limit:
+    jobs = (jobs.where(Job.id <= first_job) if cursor else jobs).limit(_JOBS_SEARCHED_AT_ONCE + 1)
+    for searched, job in enumerate(session.scalars(jobs).all()):
+        if len(found) == limit or searched == _JOBS_SEARCHED_AT_ONCE:
             return Page(found, f"{job.id}-0")
         position = int(start) if job.id == first_job else 0
-        part = page(session, job, limit - len(found), position, **filters)
+        try:
+            part = page(session, job, limit - len(found), position, **filters)
+        except NotFoundError:  # the job was just deleted
+            continue
         found += [{"job_id": job.id} | record for record in part.items]
         if part.next_cursor:
             return Page(found, f"{job.id}-{part.next_cursor}")

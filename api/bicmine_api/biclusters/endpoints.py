@@ -85,7 +85,10 @@ def add_enrichment(
 def search_biclusters(
     query: Annotated[ProjectSearch, Query()], caller: Caller, session: Session
 ) -> Response:
-    """Find biclusters in all of the project's jobs: the newest job first, then by rank."""
+    """Find biclusters in all of the project's jobs: the newest job first, then by rank.
+
+    A page covers at most 200 jobs, so it may be short, or empty, and still have a `next_cursor`.
+    """
     filters = query.model_dump(exclude={"limit", "cursor"})
     return _json(results.search(session, caller.project_id, query.limit, query.cursor, **filters))
 
