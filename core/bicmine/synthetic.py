@@ -78,4 +78,5 @@ def _cells(options: SyntheticOptions, random: np.random.Generator) -> NDArray[np
         return _CONSTANT + noise
     shifts = random.standard_normal((options.height, 1))
     scales = random.uniform(*_SCALES, options.height) * random.choice([-1, 1], options.height)
-    return shifts + np.outer(scales, random.standard_normal(options.width)) + noise
+    noise += shifts + np.outer(scales, random.standard_normal(options.width))
+    return noise
