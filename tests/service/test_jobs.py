@@ -7,7 +7,7 @@ import pytest
 from tests.programs import eventually
 from tests.services import expect, write_matrix
 
-ENDLESS = {"permutations": 10_000}
+ENDLESS = {"permutations": 10_000, "max_fdr": 1e-12}  # no rate gets clearly under it
 
 
 @pytest.fixture(scope="module")
