@@ -8,19 +8,33 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
+from bicmine.errors import InputError
 from bicmine.source import sha256
 from bicmine_store.database import upsert
 from bicmine_store.models import Base, StoredFile
 
 LEFTOVER_SECONDS = 3600
 _MARK = ".added"
+
+Contents = TypeVar("Contents")
+
+
+@lru_cache(maxsize=16)
+def _opened(load: Callable[[Path], Any], path: Path) -> Any:
+    try:
+        return load(path)
+    except InputError:
+        path.stat()  # a missing file is not the caller's mistake, and its path is not for them
+        raise
 
 
 class Files:
@@ -32,6 +46,11 @@ class Files:
 
     def path(self, digest: str) -> Path:
         return self.root / f"{digest}.npz"
+
+    def open(self, digest: str, load: Callable[[Path], Contents]) -> Contents:
+        """The last few stay open. Files never change, so none of them can be stale."""
+        contents: Contents = _opened(load, self.path(digest))
+        return contents
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -70,6 +89,7 @@ class Files:
             for digest in session.scalars(removal.returning(StoredFile.digest)).all():
                 self.path(digest).unlink(missing_ok=True)
                 self.path(digest).with_suffix(_MARK).unlink(missing_ok=True)
+            _opened.cache_clear()  # the disk gets no room back from a file that is still mapped
 
     def sweep(self, session: Session) -> None:
         """Clear up after processes that died, and transactions that were rolled back.

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Select, func, select
 
+from bicmine.libraries import library as core
 from bicmine.libraries import read_library
 from bicmine.libraries.gene_ontology import Aspect
 from bicmine_store import quotas
@@ -30,20 +31,33 @@ def create(
     aspect: Aspect | None = None,
     default: bool = False,
 ) -> Library:
-    files = session.store.files
-    with files.scratch() as folder:
+    sets = read(session, upload, ontology, aspect)
+    return add(session, project_id, replace(sets, name=name or sets.name), default=default)
+
+
+def read(
+    session: Session, upload: Upload, ontology: Upload | None = None, aspect: Aspect | None = None
+) -> core.Library:
+    """The slow part of `create`, which should come before a transaction's first write."""
+    with session.store.files.scratch() as folder:
         obo = ontology.save(folder / "ontology") if ontology else None
         sets, limits = upload.save(folder / "sets"), session.store.settings.limits
-        read = read_library(sets, ontology=obo, aspect=aspect, limits=limits)
-        read = replace(read, name=name or read.name)
-        read.save(folder / "library.npz")
+        return read_library(sets, ontology=obo, aspect=aspect, limits=limits)
+
+
+def add(
+    session: Session, project_id: str | None, sets: core.Library, *, default: bool = False
+) -> Library:
+    files = session.store.files
+    with files.scratch() as folder:
+        sets.save(folder / "library.npz")
         quotas.check_file(session, project_id, folder / "library.npz")
         library = Library(
             project_id=project_id,
-            name=read.name,
-            digest=read.digest,
-            n_terms=read.n_terms,
-            n_genes=read.n_genes,
+            name=sets.name,
+            digest=sets.digest,
+            n_terms=sets.n_terms,
+            n_genes=sets.n_genes,
             default=default,
             file=files.add(session, folder / "library.npz"),
         )

@@ -5,7 +5,6 @@ Pages of biclusters come from the rows. Whatever needs the matrix, or all biclus
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +31,6 @@ _Row = tuple[str, int, str]
 _TermRow = tuple[str, int, int, str]
 
 _JOBS_SEARCHED_AT_ONCE = 200
-
-# Files never change, so a cached one cannot be stale.
-_open = lru_cache(maxsize=16)(Result.load)
 
 
 def _of_ranks(table: type[Bicluster | EnrichedTerm]) -> Select[int, dict[str, Any]]:
@@ -118,7 +114,7 @@ def load(session: Session, job: Job, *ranks: int) -> Result:
         how = {"failed": "failed", "cancelled": "was cancelled"}.get(job.state, f"is {job.state}")
         raise ConflictError(f"the job {how}, so it has no result")
     try:
-        result = _open(session.store.files.path(job.result_file))
+        result = session.store.files.open(job.result_file, Result.load)
     except FileNotFoundError:  # since its row was read, the job may have got a new file, or gone
         gone, present = job.result_file, select(Job).filter_by(id=job.id)
         if not session.scalar(present, execution_options={"populate_existing": True}):

@@ -4,11 +4,13 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import bicmine
-from bicmine_store import jobs, leases, results
+from bicmine.source import Reading
+from bicmine_store import jobs, leases, libraries, results
 from bicmine_store.errors import NotFoundError
 from bicmine_store.models import Job
 from tests.lims.steps import MATRIX, job_on, upload
@@ -80,18 +82,51 @@ def test_a_long_write_costs_no_live_worker_its_job(idle, lab, dataset, configure
     expect(204, lab.delete(f"/v1/datasets/{dataset['id']}?delete_jobs=true"))
 
 
+@pytest.fixture
+def writes_during(idle, monkeypatch):
+    """Another connection writes whenever a function is called, and fails if it would wait."""
+
+    def during(module, name):
+        real, written = getattr(module, name), []
+
+        def while_another_writes(*arguments, **keywords):
+            with other_writer(idle) as writer:
+                written.append(writer.execute("UPDATE site SET secret = secret").rowcount)
+            return real(*arguments, **keywords)
+
+        monkeypatch.setattr(module, name, while_another_writes)
+        return written
+
+    return during
+
+
 @on_sqlite
-def test_others_can_write_while_a_library_is_applied(idle, lab, finish, monkeypatch):
-    job_id, real, written = finish(), results.enrich, []
-
-    def while_another_writes(*arguments):
-        with other_writer(idle) as writer:
-            written.append(writer.execute("UPDATE site SET secret = secret").rowcount)
-        return real(*arguments)
-
-    monkeypatch.setattr(results, "enrich", while_another_writes)
-    enrich(lab, job_id)
+def test_others_can_write_while_a_library_is_applied(lab, finish, writes_during):
+    written = writes_during(results, "enrich")
+    enrich(lab, finish())
     assert written == [1]
+
+
+@on_sqlite
+def test_others_can_write_while_uploads_are_read(lab, writes_during):
+    matrices, sets = writes_during(Reading, "read"), writes_during(libraries, "read_library")
+    files, job = {"file": ("m.tsv", MATRIX)}, {"job": '{"algorithm": "ccs"}'}
+    once = {"Idempotency-Key": "1"}
+    expect(202, lab.post("/v1/jobs/upload", files=files, data=job, headers=once))
+    page = lab.post("/datasets", files=files | {"gene_sets": ("sets.gmt", SETS)})
+    assert page.status_code == 303
+    assert (matrices, sets) == ([1, 1], [1])
+    assert len(lab.items("/v1/libraries")) == 1
+
+
+@on_sqlite
+def test_a_deleted_result_is_not_kept_mapped(idle, lab, finish):
+    job_id, maps = finish(), Path("/proc/self/maps")  # the idle site's API is in this process
+    digest = in_transaction(idle, lambda session: session.get_one(Job, job_id).result_file)
+    lab.json(f"/v1/jobs/{job_id}/biclusters/1")
+    assert digest in maps.read_text()
+    expect(204, lab.delete(f"/v1/jobs/{job_id}"))
+    assert digest not in maps.read_text()
 
 
 def test_a_reader_follows_a_job_that_has_just_changed_or_gone(idle, lab, finish):
@@ -100,7 +135,6 @@ def test_a_reader_follows_a_job_that_has_just_changed_or_gone(idle, lab, finish)
         stale = [session.get_one(Job, job_id) for job_id in (changed, deleted)]
         enrich(lab, changed)
         expect(204, lab.delete(f"/v1/jobs/{deleted}"))
-        results._open.cache_clear()  # as in another process of the API
         assert len(results.load(session, stale[0]).enrichments) == 1
         with pytest.raises(NotFoundError, match="just deleted"):
             results.load(session, stale[1])

@@ -14,7 +14,8 @@ from bicmine_api.pages import example
 from bicmine_api.pages.forms import REFUSALS, controls, filled_in, given
 from bicmine_api.pages.rendering import render
 from bicmine_api.pages.routing import Posted, go, pages
-from bicmine_api.routing import Caller, Session
+from bicmine_api.routing import Caller, Session, as_upload
+from bicmine_store import libraries
 from bicmine_store.models import Job
 from bicmine_store.queries import of_project, page
 
@@ -31,14 +32,16 @@ def start_page(request: Request, caller: Caller, session: Session) -> Response:
 
 @router.post("/datasets")
 def upload_page(request: Request, form: Posted, caller: Caller, session: Session) -> Response:
-    refused = "Your upload could not be read"
+    refused = "The gene sets could not be read"
     try:
+        chosen = [LibraryForm(file=file) for file in given(form, "gene_sets").values()]
+        gene_sets = [libraries.read(session, as_upload(each.file)) for each in chosen]
+        refused = "Your upload could not be read"
         fields = filled_in(ReadOptions, form) | given(form, "file", "name", *SIDE_FILES)
         tags = filter(None, map(str.strip, str(form.get("tags", "")).split(",")))
         dataset = DatasetForm(tags=list(tags), **fields).create(session, caller.project_id)
-        refused = "The gene sets could not be read"
-        for file in given(form, "gene_sets").values():
-            LibraryForm.model_validate({"file": file}).create(session, caller.project_id)
+        for sets in gene_sets:
+            libraries.add(session, caller.project_id, sets)
     except REFUSALS as error:
         session.rollback()
         problem = problems.describe(error)
