@@ -19,6 +19,7 @@ from tests.meaning.examples import (
     exported,
     gene_names,
     library_of,
+    listed_result,
     svg_texts,
     tsv_rows,
 )
@@ -155,6 +156,22 @@ def test_find_lists_the_matches_of_several_results(stored, tmp_path):
     assert [(row["result"], int(row["rank"])) for row in rows] == expected
 
 
+def test_an_empty_table_says_why(stored):
+    assert "not among the searched genes" in bicmine("find a.npz --gene TP53").stderr
+    assert "none of its 3 biclusters" in bicmine("find a.npz --gene G199").stderr
+    listed_result(gene_names(20), [range(20)]).store("bare.npz")
+    assert "apply a library" in bicmine("find bare.npz --term x").stderr
+    assert "apply a library" in bicmine("export bare.npz --out x.enrichment.tsv").stderr
+    assert "apply a sample sheet" in bicmine("export bare.npz --out x.phenotypes.tsv").stderr
+
+
+def test_a_stored_result_scores_as_its_json_does(job):
+    bicmine("generate --kind binary --out m.tsv")
+    bicmine("run bibit m.tsv --max-biclusters 20 --out r.npz")
+    bicmine("export r.npz --out r.json")
+    assert bicmine("score r.npz m.truth.txt").stdout == bicmine("score r.json m.truth.txt").stdout
+
+
 def test_export_plot_and_network_write_their_files(stored):
     bicmine("export a.npz --format all_terms --out terms.txt")
     assert Path("terms.txt").read_bytes() == exported(stored, "all_terms")
@@ -172,6 +189,9 @@ def test_export_plot_and_network_write_their_files(stored):
         ("plot heatmap a.npz --rank 9 --out x.svg", 1, "no bicluster 9"),
         ("plot heatmap a.npz --out x.jpg", 1, 'no image format "jpg"'),
         ("network a.npz --out x.png", 2, "`bicmine plot` draws"),
+        ("plot heatmap a.npz --other 2 --out x.svg", 2, "go with the network"),
+        ("generate --out x.xlsx", 2, "end it in .tsv"),
+        ("export a.npz --out x.csv", 1, "end it in one of .json, .tsv"),
         ("export sets.gmt --out x.json", 1, "not a stored result"),
         ("enrich a.npz --aspect biological_process", 2, "go with --annotations"),
         ("rerun a.npz sets.gmt --out x.json", 1, "not a bundle"),

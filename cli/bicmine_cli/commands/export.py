@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bicmine.exports import FORMATS
+from bicmine.exports import FORMATS, format_of
 from bicmine_cli.options import FILE, OUTPUT, keep_inputs
 
 
@@ -17,4 +17,9 @@ def export(result: Path, out: Path, format: str | None) -> None:
     from bicmine.result import Result
 
     keep_inputs(out)
-    Result.load(result).save(out, format)
+    (stored := Result.load(result)).save(out, format)
+    chosen = format_of(out, format)
+    if chosen in (FORMATS["enrichment"], FORMATS["all_terms"]) and not stored.enrichments:
+        click.echo("The table is empty: apply a library with `bicmine enrich` first", err=True)
+    if chosen is FORMATS["phenotypes"] and not stored.sample_sheet:
+        click.echo("The table is empty: apply a sample sheet with `bicmine enrich` first", err=True)

@@ -18,6 +18,8 @@ def generate(out: Path, options: SyntheticOptions) -> None:
     The truth goes beside it, in NAME.truth.txt: for each bicluster a line of row indices and a
     line of column indices, counted from 0.
     """
+    if out.suffix.lower() not in ("", ".tsv", ".txt"):
+        raise click.BadParameter("the matrix is written as TSV: end it in .tsv", param_hint="--out")
     truth = synthetic.generate(**options.model_dump()).save(out)
     click.echo(
         f"Wrote {options.genes:,} genes × {options.samples:,} samples to {out}, "

@@ -23,6 +23,8 @@ from bicmine_cli.options import FILE, OUTPUT
 @click.option("--out", type=OUTPUT, required=True, help="An .svg, .png or .pdf file.")
 def plot(figure: str, result: Path, rank: int, other: int | None, over: Any, out: Path) -> None:
     """Draw a figure of a stored RESULT (.npz)."""
+    if figure != "network" and (other or over):
+        raise click.UsageError("--other and --over go with the network figure")
     format = out.suffix.removeprefix(".").lower()
     out.write_bytes(
         render(bicmine.Result.load(result), figure, rank, format, other=other, over=over)

@@ -27,7 +27,12 @@ def _add_command(algorithm: Algorithm) -> None:
     @click.argument("file", type=click.Path(exists=True, path_type=Path))
     @click.option("--out", type=OUTPUT, required=True, help="The file to write.")
     @click.option("--format", type=click.Choice(list(FORMATS)), help="By default, from --out.")
-    @click.option("--library", type=FILE, multiple=True, help="Gene sets (GMT) to enrich with.")
+    @click.option(
+        "--library",
+        type=FILE,
+        multiple=True,
+        help="Gene sets (GMT) to enrich with. For GO annotations, see `bicmine enrich`.",
+    )
     @model_options(PARAMETERS[algorithm], "parameters")
     @reading_options
     @model_options(Resources, "resources", site=True)

@@ -1,6 +1,7 @@
 """`bicmine score`: recovery and relevance of a result."""
 
 from pathlib import Path
+from zipfile import is_zipfile
 
 import click
 import orjson
@@ -17,12 +18,15 @@ from bicmine_cli.options import FILE
     "--matrix", type=FILE, help="The searched file. By default NAME.tsv, beside NAME.truth.txt."
 )
 def score(result: Path, truth: Path, matrix: Path | None) -> None:
-    """Compare a RESULT in JSON with the planted biclusters in TRUTH.
+    """Compare a RESULT (.json or .npz) with the planted biclusters in TRUTH.
 
     Prints recovery (how well each true bicluster was found) and relevance (how true each found
     one is), from 0 to 1, as JSON.
     """
     true_blocks = scoring.read_truth(truth)
+    if is_zipfile(result):
+        click.echo(orjson.dumps(scoring.score(bicmine.Result.load(result), true_blocks)._asdict()))
+        return
     matrix = matrix or truth.with_name(truth.name.removesuffix(scoring.TRUTH_SUFFIX) + ".tsv")
     if not matrix.is_file():
         raise InputError(

@@ -60,14 +60,16 @@ FORMATS = {
 
 def format_of(path: Path, format: str | None = None) -> Format:
     """The format of this name, or else the first that has the path's suffix."""
-    choices = ", ".join(FORMATS)
     if format is not None:
         if format not in FORMATS:
-            raise InputError(f'there is no format "{format}": choose from {choices}')
+            raise InputError(f'there is no format "{format}": choose from {", ".join(FORMATS)}')
         return FORMATS[format]
     fitting = [each for each in FORMATS.values() if path.name.lower().endswith(each.suffix)]
     if not fitting:
-        raise InputError(f"the name {path.name} does not say the format: give one of {choices}")
+        suffixes = ", ".join(each.suffix for each in FORMATS.values())
+        raise InputError(
+            f"the name {path.name} does not say the format: end it in one of {suffixes}"
+        )
     return max(fitting, key=lambda each: len(each.suffix))
 
 
