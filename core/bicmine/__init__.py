@@ -9,13 +9,14 @@ from typing import Any
 
 from bicmine.bibit import bibit
 from bicmine.ccs import ccs
-from bicmine.errors import InputError, InputWarning
+from bicmine.errors import InputError
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that `bicmine --help` does not wait for numpy.
 _HOMES = {
     "Dataset": "bicmine.dataset",
+    "InputWarning": "bicmine.validation",
     "Matrix": "bicmine.matrix",
     "Result": "bicmine.result",
     "generate": "bicmine.synthetic",
@@ -24,7 +25,7 @@ _HOMES = {
     "score": "bicmine.scoring",
 }
 
-__all__ = ["InputError", "InputWarning", "__version__", "bibit", "ccs"]
+__all__ = ["InputError", "__version__", "bibit", "ccs"]
 __all__.extend(_HOMES)
 
 

@@ -26,7 +26,3 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """The input is larger than a stated limit."""
-
-
-class InputWarning(UserWarning):
-    """The input can be used, but may not be what was meant."""

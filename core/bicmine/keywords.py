@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from bicmine import notes, pipeline
 from bicmine.dataset import Dataset
-from bicmine.errors import InputError, InputWarning
+from bicmine.errors import InputError
 from bicmine.libraries import read_library
 from bicmine.libraries.library import Library
 from bicmine.parameters import PARAMETERS, Algorithm, Parameters
@@ -21,7 +21,7 @@ from bicmine.resources import Progress, Resources, no_progress
 from bicmine.result import Result
 from bicmine.sample_sheet import SampleSheet
 from bicmine.source import Reading
-from bicmine.validation import Model, check_names, validated
+from bicmine.validation import InputWarning, Model, check_names, validated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +31,7 @@ File: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "File | Dataset | pd.DataFrame | NDArray[Any]"
 
 _OWN_KEYWORDS = ("libraries", "sample_sheet", "progress")
+_FIXED_COLUMNS = ("soft", "gct")  # formats that say which columns are samples
 # True of many a sound matrix, so no reason to warn.
 _ORDINARY = {
     "binary",
@@ -54,6 +55,16 @@ def run_with_keywords(
     def take(model: type[Model]) -> Model:
         return validated(model, {k: v for k, v in keywords.items() if k in model.model_fields})
 
+    for other, model in PARAMETERS.items():
+        for name in keywords:
+            if name in model.model_fields and name not in PARAMETERS[algorithm].model_fields:
+                raise InputError(
+                    f"{name} is a keyword of bicmine.{other}, not of bicmine.{algorithm}"
+                )
+    if not callable(progress):
+        raise InputError(
+            "progress takes a function of a stage and the fraction done, such as print"
+        )
     models = PARAMETERS[algorithm], ReadOptions, Resources
     check_names(keywords, [*_OWN_KEYWORDS, *(name for m in models for name in m.model_fields)])
     parameters: Parameters = take(PARAMETERS[algorithm])
@@ -65,7 +76,7 @@ def run_with_keywords(
     loaded = _libraries(libraries)
     hints = [hint for hint in notes.open_hints(dataset, parameters) if hint.code not in _ORDINARY]
     _warn(
-        *notes.set_aside(dataset.report),
+        *(() if dataset.report.format in _FIXED_COLUMNS else notes.set_aside(dataset.report)),
         *(notes.with_remedy(hint, "{}={!r}".format) for hint in hints),
         *notes.unmatched_samples(dataset.sample_sheet),
     )

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from bicmine.networks import Over
+
 FIRST_TESTED = 1000
 
 # Details of how a job ran, not of what it found. The document leaves them out, so that it is the
@@ -166,6 +168,8 @@ class Result:
             (term, selection.with_term),
             (text, selection.with_text),
         ):
+            if isinstance(value, list | tuple | set | np.ndarray):
+                raise InputError("a filter takes one id or text: call select once for each")
             if value:
                 wanted &= having(self, str(value))
         if representative is not None:
@@ -184,11 +188,18 @@ class Result:
                 table[name] += values
         return pd.DataFrame(table)
 
-    def plot(self, figure: str = "heatmap", rank: int = 1) -> Figure:
+    def plot(
+        self,
+        figure: str = "heatmap",
+        rank: int = 1,
+        *,
+        other: int | None = None,
+        over: Over | None = None,
+    ) -> Figure:
         """A matplotlib figure: "heatmap", "profiles", "enrichment", "network" or "overview"."""
         from bicmine.plots import draw
 
-        return draw(self, figure, rank)
+        return draw(self, figure, rank, other=other, over=over)
 
     def save(self, path: str | Path, format: str | None = None) -> None:
         """Export in one of `exports.FORMATS`, by default the one that the suffix names."""

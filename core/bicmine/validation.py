@@ -11,6 +11,10 @@ from bicmine.errors import InputError
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class InputWarning(UserWarning):
+    """The input can be used, but may not be what was meant."""
+
+
 def check_names(given: Iterable[str], known: Iterable[str]) -> None:
     known = list(known)
     for name in given:

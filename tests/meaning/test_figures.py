@@ -39,6 +39,13 @@ def test_png_and_pdf_are_written(tmp_path, format, start):
     assert render(ccs_example(tmp_path), "heatmap", format=format).startswith(start)
 
 
+def test_a_figure_saved_in_python_has_editable_text_and_shows_in_a_notebook(tmp_path):
+    drawn = ccs_example(tmp_path).plot("network", 2, other=1, over="other")
+    drawn.savefig(tmp_path / "figure.svg")
+    assert "Biclusters 2 and 1" in svg_texts((tmp_path / "figure.svg").read_bytes())
+    assert drawn._repr_png_().startswith(b"\x89PNG")
+
+
 def test_threads_draw_the_same_bytes_and_leave_the_settings_alone(tmp_path):
     result, settings = ccs_example(tmp_path), dict(matplotlib.rcParams.items())
     figures = ["heatmap", "enrichment"]

@@ -24,6 +24,8 @@ FRAME = pd.DataFrame(np.kron([[1, 0], [0, 0]], np.ones((20, 6))), gene_names(40)
         ({"k": 3}, "choose from libraries, "),
         ({"threshold": 80}, "threshold=80: should be less than 1"),
         ({"transform": "log"}, "transform='log': should be 'auto', 'none', 'log2' or"),
+        ({"cutoff": 1}, "a keyword of bicmine.bibit, not of bicmine.ccs"),
+        ({"progress": True}, "progress takes a function"),
         ({"threads": 0}, "threads=0: should be greater"),
         ({"libraries": "absent.gmt"}, "absent.gmt: check its name"),
         ({"libraries": {"term": ["G1"]}}, "paths of GMT files"),
@@ -58,6 +60,25 @@ def test_a_turned_table_is_warned_of_at_the_call_and_the_advice_works(tmp_path):
         result = bicmine.bibit(data, samples_in_rows=True)
         assert list(result) == list(bicmine.bibit(FRAME))
     assert result.source["options"] == {"samples_in_rows": True}
+
+
+def test_an_array_with_samples_in_rows_is_warned_of():
+    with pytest.warns(InputWarning, match="1,000 samples but 20 genes"):
+        bicmine.bibit(np.eye(20, 1000))
+
+
+def test_read_takes_options_as_keywords_and_side_files_as_text(tmp_path):
+    FRAME.T.to_csv(tmp_path / "turned.csv")
+    (tmp_path / "names").write_text("\n".join(names := [f"N{number}" for number in range(40)]))
+    read = bicmine.read(
+        tmp_path / "turned.csv", samples_in_rows=True, gene_names=f"{tmp_path}/names"
+    )
+    assert read.matrix.genes == names
+
+
+def test_a_list_of_genes_is_refused_rather_than_found_nowhere():
+    with pytest.raises(InputError, match="one id"):
+        bicmine.bibit(FRAME).select(gene=["G1", "G2"])
 
 
 def test_a_library_of_other_ids_is_warned_of(tmp_path):

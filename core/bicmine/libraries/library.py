@@ -12,7 +12,7 @@ from bicmine.archive import read_archive, write_archive
 from bicmine.ragged import Ragged
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Library:
     """Term t holds `genes` at `members[t]`.
 
@@ -27,6 +27,9 @@ class Library:
     members: Ragged
     aliases: dict[str, int] = field(default_factory=dict)
     source: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Library {self.name}: {self.n_terms:,} terms of {self.n_genes:,} genes>"
 
     @property
     def n_terms(self) -> int:

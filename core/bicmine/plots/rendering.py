@@ -34,7 +34,7 @@ _turn = RLock()
 
 
 @contextmanager
-def _matplotlib() -> Iterator[None]:
+def our_settings() -> Iterator[None]:
     """One thread at a time: matplotlib's settings and caches belong to the whole process."""
     with _turn:
         from matplotlib import rc_context
@@ -43,7 +43,7 @@ def _matplotlib() -> Iterator[None]:
             yield
 
 
-@_matplotlib()
+@our_settings()
 def draw(
     result: Result,
     figure: str,
@@ -69,7 +69,7 @@ def draw(
     raise InputError(f'there is no figure "{figure}": choose from {", ".join(FIGURES)}')
 
 
-@_matplotlib()
+@our_settings()
 def render(
     result: Result,
     figure: str,

@@ -1,17 +1,21 @@
 """What the figures share: a journal's page width, small type, and colours safe for every reader."""
 
-from typing import Literal
+from io import BytesIO
+from typing import Any, Literal
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from bicmine.plots.rendering import our_settings
 from bicmine.printable import printable
 from bicmine.result import Result
 
 PAGE_INCHES = 7.2
 TITLE, LABEL, SMALL = 9, 7.5, 6  # points
+_SCREEN_DOTS_PER_INCH = 130
+_HINTING = 1.06  # how much wider text can be when it is fitted to a screen's pixels
 
 # Okabe and Ito's palette.
 BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
@@ -21,13 +25,25 @@ GREY, PALE = "#999999", "#dddddd"
 BY_SIGN = {1: VERMILION, -1: BLUE}
 
 
+class _Figure(Figure):
+    """Keeps its text editable whoever saves it, and shows in a notebook without pyplot."""
+
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        with our_settings():
+            super().savefig(*arguments, **keywords)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := BytesIO(), format="png", dpi=_SCREEN_DOTS_PER_INCH)
+        return file.getvalue()
+
+
 def new_figure(
     title: str,
     height: float,
     width: float = PAGE_INCHES,
     layout: Literal["constrained", "none"] = "constrained",
 ) -> Figure:
-    figure = Figure(figsize=(width, height), facecolor="white")
+    figure = _Figure(figsize=(width, height), facecolor="white")
     figure.set_layout_engine(layout)
     heading = figure.suptitle(title, fontsize=TITLE, x=0.01, ha="left")
     if layout == "none":
@@ -45,7 +61,7 @@ def inches_of(labels: list[str]) -> float:
     """The width of the widest label, in small type."""
     font = FontProperties(size=SMALL)
     sizes = (text_to_path.get_text_width_height_descent(text, font, False) for text in labels)
-    return max((width for width, _, _ in sizes), default=0) / 72
+    return max((width for width, _, _ in sizes), default=0) / 72 * _HINTING
 
 
 def title_of(result: Result, rank: int, note: str | None = None) -> str:

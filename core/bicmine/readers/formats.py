@@ -21,6 +21,7 @@ from bicmine.readers.options import Limits, ReadOptions
 from bicmine.readers.packing import Source, only_file, unpack
 from bicmine.readers.table import Table, listed
 from bicmine.readers.text import Text
+from bicmine.validation import validated
 
 _BINARY_READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
     "xlsx": read_xlsx,
@@ -52,16 +53,19 @@ def read(
     *,
     name: str | None = None,
     limits: Limits | None = None,
-    probe_table: Path | None = None,
-    gene_names: Path | None = None,
-    sample_names: Path | None = None,
+    probe_table: str | Path | None = None,
+    gene_names: str | Path | None = None,
+    sample_names: str | Path | None = None,
+    **keywords: Any,
 ) -> Dataset:
     """Read a file, an archive or a 10x folder. The content tells the format.
 
     `name` is what messages call the file. `probe_table` gives each probe's gene, and `gene_names`
-    and `sample_names` list ids, one on a line.
+    and `sample_names` list ids, one on a line. Other keywords are fields of `ReadOptions`.
     """
     options, limits = options or ReadOptions(), limits or Limits()
+    if keywords:
+        options = validated(ReadOptions, options.model_dump(exclude_unset=True) | keywords)
     files = unpack(Path(path).expanduser(), name, limits)
     matrices = [file for file in files if len(files) > 1 and BANNER.match(file.start())]
     if len(matrices) > 1:
@@ -71,7 +75,8 @@ def read(
         table = read_10x(matrices[0], files, options)
     else:
         table = _read_file(only_file(files), options, by_probe=probe_table is not None)
-    return assemble(table, limits, probe_table, gene_names, sample_names)
+    side_files = (probe_table, gene_names, sample_names)
+    return assemble(table, limits, *(Path(f).expanduser() if f else None for f in side_files))
 
 
 def from_memory(data: Any, options: ReadOptions | None = None) -> Dataset:

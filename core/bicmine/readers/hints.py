@@ -46,7 +46,8 @@ def _on_orientation(matrix: Matrix, report: Report, turned: bool) -> Iterator[Hi
     if report.n_samples == 1 and 2 * report.repeated_genes >= report.n_genes:
         message = "This looks like a long table. Reshape it to have a column for each sample."
         yield Hint(code="looks_long", message=message)
-    if _mostly(_SAMPLE_ID, matrix.samples) or _mostly(_GENE_ID, matrix.genes):
+    made_up = (matrix.genes[0], matrix.samples[0]) == ("gene_1", "sample_1")
+    if not made_up and (_mostly(_SAMPLE_ID, matrix.samples) or _mostly(_GENE_ID, matrix.genes)):
         return
     if _mostly(_SAMPLE_ID, matrix.genes) or _mostly(_GENE_ID, matrix.samples):
         why = "the ids suggest it"
