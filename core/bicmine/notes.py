@@ -43,6 +43,8 @@ def open_hints(dataset: Dataset, parameters: Parameters) -> list[Hint]:
 
 
 def with_remedy(hint: Hint, spell: Spelling) -> str:
-    """The message, and the options that read the file the other way."""
+    """The message, and the options that read or search the file the other way."""
+    if level := hint.parameters.get("max_level"):
+        return f"{hint.message} For that: {spell('max_level', level)}"
     options = " ".join(spell(name, value) for name, value in hint.options.items())
     return f"{hint.message} To read it otherwise: {options}" if options else hint.message

@@ -111,8 +111,11 @@ def test_run_says_what_was_read_and_done(job):
     assert "CCS" not in said
     Path("turned.tsv").write_text("id\tGene1\tGene2\nGSM1\t500.5\t1\n2-Sep\t1\t900\n")
     said = bicmine("run bibit turned.tsv --out x.json").stderr
-    for words in "--samples-in-rows", "turned into dates", "log2(x + 1)":
+    for words in "--samples-in-rows", "turned into dates", "log2(x + 1)", "at least 1 SD":
         assert words in said
+    Path("levels.tsv").write_text("gene\tA\tB\nG1\t0\t3\nG2\t1\t2\n")
+    assert "--max-level 3" in bicmine("run bibit levels.tsv --out x.json").stderr
+    assert "--max-level" not in bicmine("run bibit levels.tsv --max-level 2 --out x.json").stderr
 
 
 @pytest.mark.parametrize(

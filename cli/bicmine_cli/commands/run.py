@@ -46,7 +46,7 @@ def _add_command(algorithm: Algorithm) -> None:
         resources: Resources,
     ) -> None:
         from bicmine import notes, pipeline
-        from bicmine.exports.methods import preparation
+        from bicmine.exports.methods import binarisation, preparation
         from bicmine.libraries import read_library
         from bicmine.ranks import world
 
@@ -73,6 +73,7 @@ def _add_command(algorithm: Algorithm) -> None:
         lines = [
             "The values were not transformed." if result.details["transform"] == "none" else "",
             *preparation(result),
+            *binarisation(result),
             f"{result.found:,} biclusters found",
             result.details.get("explanation"),
             *(f"Warning: {warning}" for warning in result.summary()["warnings"]),

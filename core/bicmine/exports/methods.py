@@ -65,7 +65,9 @@ def _ccs(result: Result, parameters: CcsParameters) -> Iterator[str]:
         )
 
 
-def _bibit(result: Result, parameters: BibitParameters) -> Iterator[str]:
+def binarisation(result: Result) -> Iterator[str]:
+    if not isinstance(parameters := result.parameters, BibitParameters):
+        return
     rule = result.details["binarisation"]
     match rule["method"]:
         case "z_score":
@@ -80,6 +82,10 @@ def _bibit(result: Result, parameters: BibitParameters) -> Iterator[str]:
                 f"For each level from {rule['max_level']} down to 1, a value was set to 1 if it "
                 "reached the level, and otherwise to 0."
             )
+
+
+def _bibit(result: Result, parameters: BibitParameters) -> Iterator[str]:
+    yield from binarisation(result)
     minima = [layer["min_genes"] for layer in result.details["layers"]]
     genes = " to ".join(f"{count:,}" for count in sorted({min(minima), max(minima)}))
     yield (
