@@ -25,6 +25,7 @@ from bicmine.resources import Progress, Resources
 from bicmine.sample_sheet import SampleSheet
 
 _SECONDS_BETWEEN_EVENTS = 0.1
+_NICENESS = 15  # the API and the database on the same machine answer first
 
 
 class Order(BaseModel):
@@ -78,7 +79,9 @@ def main(algorithms: list[Any]) -> None:
     inbox, events = os.fdopen(os.dup(0), "rb"), Events(os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    os.nice(5)  # the API on the same machine answers first
+    os.nice(_NICENESS)
+    with suppress(OSError):  # where Linux shares the cores among sessions first, only this counts
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
     with suppress(OSError):  # when memory runs out, the job is ended rather than the service
         Path("/proc/self/oom_score_adj").write_text("1000")
     orders: SimpleQueue[bytes] = SimpleQueue()
