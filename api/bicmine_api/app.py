@@ -1,5 +1,6 @@
 """Build the application."""
 
+import asyncio
 import warnings
 
 from fastapi import FastAPI
@@ -21,6 +22,7 @@ from bicmine_api.operations.metrics import Metrics
 from bicmine_api.operations.requests import ObserveRequests
 from bicmine_api.pages import site as pages
 from bicmine_api.schedules import endpoints as schedules
+from bicmine_api.turns import Turns
 from bicmine_api.webhooks import endpoints as webhooks
 from bicmine_store.store import Store
 
@@ -51,8 +53,9 @@ def create_app(store: Store | None = None) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.store = store
+    app.state.store, app.state.drawing = store, asyncio.Lock()
     app.add_middleware(Gate, store=store)
+    app.add_middleware(Turns)
     app.state.metrics = Metrics(store)
     app.add_middleware(ObserveRequests, metrics=app.state.metrics)
     problems.install(app)

@@ -35,7 +35,7 @@ async def when_ended(
 
     def look() -> tuple[bool, Answer]:
         with store.session(only_reads=True) as session:
-            row: Any = owned(session, table, project_id, row_id)
+            row: Any = owned(session, table, project_id, row_id, lists=True)
             return row.finished_at is not None, show(session, row)
 
     def is_unfinished() -> bool:

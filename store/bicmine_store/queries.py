@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import Select, bindparam, select, update
-from sqlalchemy.orm import lazyload
+from sqlalchemy import Select, bindparam, inspect, select, update
+from sqlalchemy.orm import joinedload, lazyload
 
 from bicmine_store.errors import NotFoundError
 from bicmine_store.models import Labelled, Owned, Tag
@@ -35,21 +35,27 @@ def one(session: Session, table: type[Row], rows: Select[Row], row_id: str) -> R
     return _found(session, table, rows.where(table.id == row_id), row_id=row_id)
 
 
-def owned(session: Session, table: type[OwnedRow], project_id: str, row_id: str) -> OwnedRow:
-    row: OwnedRow = _found(session, table, _owned(table), project_id=project_id, row_id=row_id)
+def owned(
+    session: Session, table: type[OwnedRow], project_id: str, row_id: str, *, lists: bool = False
+) -> OwnedRow:
+    """With `lists`, its tags and libraries come in the same query."""
+    query = _owned(table, lists)
+    row: OwnedRow = _found(session, table, query, project_id=project_id, row_id=row_id)
     return row
 
 
 @cache
-def _owned(table: Any) -> Select[Any]:
+def _owned(table: Any, lists: bool) -> Select[Any]:
     """Nearly every request runs this, and building a query takes longer than running it."""
     which = table.project_id == bindparam("project_id"), table.id == bindparam("row_id")
-    return select(table).where(*which).options(lazyload("*"))
+    joined = [r.class_attribute for r in inspect(table).relationships if lists and r.uselist]
+    return select(table).where(*which).options(lazyload("*"), *map(joinedload, joined))
 
 
 def _found(session: Session, table: type[Row], query: Select[Row], **values: str) -> Row:
     row_id = values["row_id"]
-    row = session.scalar(query, values) if re.fullmatch(ID_PATTERN, row_id) else None
+    is_id = re.fullmatch(ID_PATTERN, row_id)
+    row = session.scalars(query, values).unique().first() if is_id else None
     if row is None:
         raise NotFoundError(f"this project has no {table.__name__.lower()} {row_id!r}")
     return row

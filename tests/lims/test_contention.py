@@ -1,6 +1,7 @@
 """Long work and simultaneous changes: no job is run again, no answer breaks, no writer waits."""
 
 import sqlite3
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,10 +11,13 @@ import pytest
 
 import bicmine
 from bicmine.source import Reading
+from bicmine_api import gate
+from bicmine_api.downloads import endpoints as downloads
 from bicmine_store import jobs, leases, libraries, results
 from bicmine_store.errors import NotFoundError
 from bicmine_store.models import Job
 from tests.lims.steps import MATRIX, job_on, upload
+from tests.programs import eventually
 from tests.services import expect
 
 on_sqlite = pytest.mark.parametrize("idle", ["embedded"], indirect=True)
@@ -163,3 +167,20 @@ def test_a_grid_prepares_its_matrix_at_most_once(lab, monkeypatch, highest, read
 
     logarithms = grid | {"parameters": {"transform": "log2"}}
     assert "negative" in expect(422, lab.post("/v1/batches/dry-run", json=logarithms))["detail"]
+
+
+@on_sqlite
+def test_a_crowd_that_waits_for_figures_keeps_no_other_request_out(lab, finish, monkeypatch):
+    job_id, may_draw, crowd = finish(), threading.Event(), 45  # more than the API has threads
+    monkeypatch.setattr(downloads, "render", lambda *_, **__: may_draw.wait() and b"<svg/>")
+    real, admitted = gate._authenticate, []
+    monkeypatch.setattr(gate, "_authenticate", lambda *given: admitted.append(1) or real(*given))
+    with ThreadPoolExecutor(crowd) as pool:
+        figures = [pool.submit(lab.get, f"/v1/jobs/{job_id}/overview.svg") for _ in range(crowd)]
+        try:
+            eventually(lambda: len(admitted) == crowd)
+            assert lab.json(f"/v1/jobs/{job_id}")["state"] == "succeeded"
+            assert not any(figure.done() for figure in figures)
+        finally:
+            may_draw.set()
+    assert {figure.result().content for figure in figures} == {b"<svg/>"}

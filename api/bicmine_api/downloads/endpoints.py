@@ -1,10 +1,11 @@
 """A finished job as files: exports, networks and figures."""
 
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import orjson
-from fastapi import Query, Response
+from fastapi import Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from bicmine.exports import FORMATS, format_of
@@ -20,6 +21,15 @@ from bicmine_store.queries import owned
 router = resource("downloads", prefix="/jobs/{job_id}")
 
 _NETWORK_TYPES = {"json": "application/json", "graphml": "application/graphml+xml"}
+
+
+async def _turn_to_draw(request: Request) -> AsyncIterator[None]:
+    """Figures are drawn one at a time. Waiting here leaves the threads to other requests."""
+    async with request.app.state.drawing:
+        yield
+
+
+_DRAWS = [Depends(_turn_to_draw, scope="function")]
 
 
 def _file(*media_types: str) -> dict[str, Any]:
@@ -64,7 +74,9 @@ def get_network(
     return Response(content, media_type=_NETWORK_TYPES[query.format])
 
 
-@router.get("/biclusters/{rank}/{figure}.{format}", **_file(*IMAGE_TYPES.values()))
+@router.get(
+    "/biclusters/{rank}/{figure}.{format}", dependencies=_DRAWS, **_file(*IMAGE_TYPES.values())
+)
 def draw_bicluster(
     job_id: str,
     rank: int,
@@ -81,7 +93,7 @@ def draw_bicluster(
     return Response(image, media_type=IMAGE_TYPES[format])
 
 
-@router.get("/overview.{format}", **_file(*IMAGE_TYPES.values()))
+@router.get("/overview.{format}", dependencies=_DRAWS, **_file(*IMAGE_TYPES.values()))
 def draw_overview(job_id: str, format: ImageFormat, caller: Caller, session: Session) -> Response:
     """How the job's biclusters overlap."""
     result = results.load(session, owned(session, Job, caller.project_id, job_id))
