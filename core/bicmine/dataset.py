@@ -15,6 +15,9 @@ class Dataset:
     report: Report
     sample_sheet: SampleSheet | None = None
 
+    def __repr__(self) -> str:
+        return "<Dataset of {:,} genes × {:,} samples>".format(*self.matrix.shape)
+
     def save(self, path: Path) -> None:
         ids, arrays = self.matrix.to_parts()
         sheet = self.sample_sheet.model_dump() if self.sample_sheet else None

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bicmine.matrix import Matrix
 from bicmine.scoring import TRUTH_SUFFIX, Block, write_truth
 from bicmine.synthetic_options import SyntheticOptions
+from bicmine.validation import validated
 
 _CONSTANT = 5.0
 _SCALES = 0.7, 2.0
@@ -48,7 +49,7 @@ def generate(**keywords: Any) -> Planted:
     Each bicluster draws its samples afresh, so they overlap by chance. Only two that share genes
     avoid each other's samples, as one cell cannot follow two patterns.
     """
-    options = SyntheticOptions(**keywords)
+    options = validated(SyntheticOptions, keywords)
     random = np.random.default_rng(options.random_seed)
     shape = options.genes, options.samples
     if options.kind == "binary":
