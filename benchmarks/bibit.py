@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import re
 import signal
-import subprocess
 import tempfile
 import time
 from itertools import product
@@ -77,13 +76,13 @@ def speed(folder, peer):
         command = [BICMINE, "run", "bibit", arff, "--min-genes", least, "--format=parbibit"]
         costs = []
         for _ in range(3):
-            costs.append(run_command(*command, "--out", out, stderr=subprocess.DEVNULL))
+            costs.append(run_command(*command, "--out", out))
             assert count_biclusters(folder / "out_1.txt") == found
         ours = min(costs, key=lambda cost: cost.seconds)
         cells = [name, found, seconds, ours.seconds, ours.peak_mb]
         if peer:
             options = ["-mr", least, "-mc", 2, "-mv", 1, "-t", available_cores()]
-            theirs = run_command(peer, "-i", arff, "-o", out, *options, stderr=subprocess.DEVNULL)
+            theirs = run_command(peer, "-i", arff, "-o", out, *options)
             assert count_biclusters(folder / "out_1.txt") == found
             cells += [theirs.seconds, theirs.seconds / seconds, theirs.seconds / ours.seconds]
         return cells

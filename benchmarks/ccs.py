@@ -1,6 +1,6 @@
 """Time the plain CCS search, beside the authors' program if its path is given.
 
-    python -m benchmarks.ccs [--peer PATH] [--base-genes N] [--hard] [MATRIX ...]
+    python -m benchmarks.ccs [--peer PATH] [--base-genes N] [--rest] [--hard] [MATRIX ...]
 
 "search" is steps 1 to 5 on a matrix in memory. "command" is all of `bicmine run`, from starting
 Python to the written result. Both programs read the same file: the prepared matrix, in variance
@@ -94,7 +94,7 @@ def same_biclusters(path):
     }
 
 
-def usual_cases(folder, names, base_genes, peer):
+def usual_cases(folder, names, base_genes, peer, rest):
     paths = {name: folder / f"{name}.tsv" for name in names}
     searches, commands = {}, {}
 
@@ -111,6 +111,11 @@ def usual_cases(folder, names, base_genes, peer):
 
     header = "matrix", "size", "biclusters", "search, 1 thread (s)", f"{THREADS} threads (s)"
     print_table([*header, "gain", "command (s)", "peak (MB)"], rows())
+    ours = {"search": searches, "command": commands}
+    if rest:
+        from benchmarks.jobs import whole_jobs
+
+        ours["whole job"] = whole_jobs(names)
     if not peer:
         return
 
@@ -118,17 +123,12 @@ def usual_cases(folder, names, base_genes, peer):
         costs = list(pool.map(lambda path: run_peer(peer, path, base_genes), paths.values()))
     same = [same_biclusters(path) for path in paths.values()]
     table = [
-        [
-            name,
-            cost.cpu_seconds,
-            cost.cpu_seconds / searches[name],
-            cost.cpu_seconds / commands[name],
-        ]
+        [name, cost.cpu_seconds, *(cost.cpu_seconds / seconds[name] for seconds in ours.values())]
         for name, cost in zip(names, costs, strict=True)
     ]
-    means = [statistics.geometric_mean(row[column] for row in table) for column in (2, 3)]
+    means = map(statistics.geometric_mean, list(zip(*table, strict=True))[2:])
     print_table(
-        ["matrix", "authors' program (CPU s)", "× search", "× command", "same biclusters"],
+        ["matrix", "authors' program (CPU s)", *(f"× {way}" for way in ours), "same biclusters"],
         [
             *([*row, "yes" if agrees else "NO"] for row, agrees in zip(table, same, strict=True)),
             ["geometric mean", "", *means, ""],
@@ -160,6 +160,7 @@ def main():
     parser.add_argument("matrices", nargs="*", help=f"some of {', '.join(MATRICES)}")
     parser.add_argument("--peer", type=Path, help="the authors' compiled C program")
     parser.add_argument("--base-genes", type=int, help="fewer, for a shorter run of both programs")
+    parser.add_argument("--rest", action="store_true", help="also run `benchmarks.jobs`")
     parser.add_argument("--hard", action="store_true", help="time the two hard cases instead")
     given = parser.parse_args()
     print(f"{machine()}\n")
@@ -168,7 +169,7 @@ def main():
             hard_cases(Path(folder), given.base_genes)
         else:
             names = given.matrices or list(MATRICES)
-            usual_cases(Path(folder), names, given.base_genes or 1000, given.peer)
+            usual_cases(Path(folder), names, given.base_genes or 1000, given.peer, given.rest)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
     python -m benchmarks.jobs
 
-The stages between upload and storing are timed in a second run, through the library.
+Each matrix is left untransformed, as the authors' program gets it; only GDS589 is not in logarithms
+already. The stages between upload and storing are timed in a second run, through the library.
 """
 
 import time
@@ -38,10 +39,12 @@ def add_library(api, sets, ontology=None):
     return added["id"], bicmine.read_library(paths["file"], ontology=paths["ontology"])
 
 
-def rows(api):
+def rows(api, names):
     libraries = {species: add_library(api, *files) for species, files in LIBRARIES.items()}
-    for name, (file, parameters) in MATRICES.items():
+    for name in names:
+        file, parameters = MATRICES[name]
         path = DATA / "expression" / file
+        parameters = parameters | {"transform": "none"}
         library_id, library = libraries["yeast" if name == "yeast" else "human"]
 
         start = time.perf_counter()
@@ -57,11 +60,14 @@ def rows(api):
         yield name, job["found"], whole, ", ".join(shown)
 
 
-def main():
-    print(f"{machine()}\n")
+def whole_jobs(names):
+    """Print the table, and return each matrix's seconds."""
     with warm_service() as (_, api):
-        print_table(["matrix", "biclusters", "whole job (s)", "stages (s)"], rows(api))
+        table = list(rows(api, names))
+    print_table(["matrix", "biclusters", "whole job (s)", "stages (s)"], table)
+    return {name: seconds for name, _, seconds, _ in table}
 
 
 if __name__ == "__main__":
-    main()
+    print(f"{machine()}\n")
+    whole_jobs(MATRICES)

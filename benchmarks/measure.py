@@ -41,10 +41,13 @@ print(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 """
 
 
-def run_command(*arguments, **options):
-    """The cost of a whole command, which must succeed. Its standard output is dropped."""
+def run_command(*arguments):
+    """The cost of a whole command, which must succeed. Its messages are shown if it fails."""
     command = [sys.executable, "-S", "-c", _STOPWATCH, *map(str, arguments)]
-    return Cost(*map(float, subprocess.check_output(command, **options).split()))
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def machine():
