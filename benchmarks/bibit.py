@@ -155,9 +155,12 @@ def long_job():
 
 
 def scaling(folder):
-    """One thread in each rank. The time includes starting the ranks."""
+    """One thread in each rank. The best of three turns each, with the start of the ranks."""
     job = long_job()
-    times = [best_time(lambda n=n: run(job, ranks=n, threads=1), 1)[0] for n in (1, 2)]
+    turns = [
+        [best_time(lambda n=n: run(job, ranks=n, threads=1), 1)[0] for n in (1, 2)] for _ in "123"
+    ]
+    times = np.min(turns, axis=0).tolist()
     rows = [[ranks, seconds, times[0] / seconds] for ranks, seconds in enumerate(times, 1)]
     print_table(["ranks", "seconds", "speed-up"], rows)
 
