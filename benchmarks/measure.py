@@ -5,6 +5,7 @@ import platform
 import subprocess
 import sys
 import time
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from tests.shared import FOLDER
 
 BICMINE = str(Path(sys.executable).with_name("bicmine"))
 DATA = FOLDER / "data"
+
+warnings.filterwarnings("ignore", "only the largest")  # several benchmarks cut a list on purpose
 
 
 @dataclass(frozen=True)
