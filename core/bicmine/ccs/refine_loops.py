@@ -11,6 +11,7 @@ from bicmine.ccs.refine_steps import (
     choose_genes,
     fit_genes,
     highest,
+    n_inside,
     pattern_gain,
     separations,
     shared_profile,
@@ -42,15 +43,15 @@ def settle_pattern(
     A gene needs |r| above `limits[s]` on s samples. The best `core` genes stay in any case.
     """
     for _ in range(_ROUNDS):
-        limit = limits[np.count_nonzero(inside)]
+        limit = limits[n_inside(inside)]
         block = take_genes(table, choose_genes(fit_genes(table, inside, profile)[0], limit, core))
         profile = shared_profile(block, inside, profile, 1)
         before, inside = inside, pattern_gain(block, inside, profile) > 0
-        if not block.shape[1] or not 3 <= np.count_nonzero(inside) <= len(inside) - 3:
+        if not block.shape[1] or not 3 <= n_inside(inside) <= len(inside) - 3:
             return np.empty(0, np.int64), inside, profile
         if _same(before, inside):
             break
-    limit = limits[np.count_nonzero(inside)]
+    limit = limits[n_inside(inside)]
     return choose_genes(fit_genes(table, inside, profile)[0], limit, 0), inside, profile
 
 

@@ -21,6 +21,15 @@ _PRIOR_SAMPLES = 4  # the overall spread counts as this many samples outside, wh
 
 
 @kernel()
+def n_inside(inside: Mask) -> int:
+    """With `np.count_nonzero`, loading a cached kernel would import scipy: a tenth of a second."""
+    count = 0
+    for sample in range(len(inside)):
+        count += inside[sample]
+    return count
+
+
+@kernel()
 def take_genes(table: Table, genes: Indices) -> Table:
     block = np.empty((len(table), len(genes)), np.float32)
     for sample in range(len(table)):
@@ -94,7 +103,7 @@ def pattern_gain(block: Table, inside: Mask, profile: Vector) -> Vector:
     the log of the likelihood ratio.
     """
     slope, mean, precision = fit_genes(block, inside, profile)
-    size, n_genes = int(np.count_nonzero(inside)), len(mean)
+    size, n_genes = n_inside(inside), len(mean)
     other_mean, other_precision = np.empty(n_genes), np.empty(n_genes)
     tightening = np.empty(n_genes)
     for gene in range(n_genes):
@@ -128,7 +137,7 @@ def separations(table: Table, inside: Mask, chance: float) -> tuple[Vector, Vect
     does not exceed `chance` is not separated, however tight. The weight is Fisher's discriminant.
     """
     weights, mean, separation = fit_genes(table, inside, np.zeros(len(table)))
-    size, n_samples = int(np.count_nonzero(inside)), len(table)
+    size, n_samples = n_inside(inside), len(table)
     least = chance * np.sqrt((n_samples - size) / size)
     for gene in range(len(mean)):
         variance = separation[gene] + _TIGHTEST
