@@ -22,7 +22,8 @@ from tests.meaning.examples import (
     svg_texts,
 )
 
-pytestmark = pytest.mark.filterwarnings("error")
+# The garbage of earlier tests may be collected during these.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.mark.parametrize("figure", FIGURES)

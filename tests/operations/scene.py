@@ -41,11 +41,22 @@ class Scene:
         assert self.api.wait(job)["attempts"] == attempts
 
     def child(self):
-        def living():
-            children = psutil.Process(self.worker.pid).children()
-            return [child for child in children if is_alive(child)]
+        def started():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                children = psutil.Process(self.worker.pid).children()
+                return [child for child in children if "bicmine_worker.child" in child.cmdline()]
 
-        return eventually(living)[0]
+        return eventually(started)[0]
+
+    def await_attempt(self, job, number):
+        """A claim shows earlier, when a child that dies would still be replaced at no cost."""
+        facts = '"attempt started"', job["id"], f'"attempt": {number},'
+
+        def logged():
+            lines = self.site.log.read_text().splitlines()
+            return any(all(fact in line for fact in facts) for line in lines)
+
+        eventually(logged)
 
     @contextlib.contextmanager
     def held_job(self):
@@ -53,7 +64,9 @@ class Scene:
         child = self.child()
         child.suspend()
         try:
-            yield self.api.wait(self.submit(), "running"), child
+            job = self.api.wait(self.submit(), "running")
+            self.await_attempt(job, 1)
+            yield job, child
         finally:
             with contextlib.suppress(psutil.NoSuchProcess):
                 child.send_signal(signal.SIGCONT)

@@ -41,7 +41,7 @@ def test_a_job_whose_child_always_dies_fails_with_the_reason(scene):
             all_end([child])
             child = scene.child()
             child.suspend()  # long before it has started up
-            eventually(lambda n=attempt: scene.api.json(f"/v1/jobs/{job['id']}")["attempts"] == n)
+            scene.await_attempt(job, attempt)
         child.kill()
     assert "gave up after 3 attempts" in (error := scene.api.wait(job, "failed")["error"])
     assert "SIGKILL" in error

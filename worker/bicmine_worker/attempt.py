@@ -34,7 +34,6 @@ class Attempt:
         repeat(self.store, self._renew, _TICK_SECONDS, over)
         try:
             with self.store.files.scratch() as folder:
-                log.info("attempt started")
                 order = self._order(folder)
                 self._record(self._compute(order), order.out)
         except Exception as error:
@@ -69,6 +68,7 @@ class Attempt:
     def _compute(self, order: Order) -> dict[str, Any]:
         """Return the child's last event."""
         self.child.send(order)
+        log.info("attempt started")
         limits = Limits(self.store.settings, self.child)
         while not (self.unwanted.is_set() or self.stopping.is_set()):
             os.utime(order.out.parent)  # in use, so not to be swept
