@@ -31,6 +31,7 @@ _Row = tuple[str, int, str]
 _TermRow = tuple[str, int, int, str]
 
 _JOBS_SEARCHED_AT_ONCE = 200
+_RANKS_A_STATEMENT = 10_000  # a database takes only so many bound values
 
 
 def _of_ranks(table: type[Bicluster | EnrichedTerm]) -> Select[int, dict[str, Any]]:
@@ -71,9 +72,10 @@ def annotate(session: Session, job: Job, libraries: Sequence[Library]) -> Result
     job.summary = _facts(result)["summary"]
     job.libraries = list({*job.libraries, *libraries})
 
-    tested = Bicluster.rank.in_([rank for _, rank, _ in rows])
     session.execute(delete(EnrichedTerm).filter_by(job_id=job.id))
-    session.execute(delete(Bicluster).filter_by(job_id=job.id).where(tested))
+    for start in range(0, len(rows), _RANKS_A_STATEMENT):
+        tested = Bicluster.rank.in_([rank for _, rank, _ in rows[start:][:_RANKS_A_STATEMENT]])
+        session.execute(delete(Bicluster).filter_by(job_id=job.id).where(tested))
     bulk_insert(session, Bicluster, rows)
     bulk_insert(session, EnrichedTerm, terms)
     session.free_files_later()

@@ -184,3 +184,12 @@ def test_a_crowd_that_waits_for_figures_keeps_no_other_request_out(lab, finish, 
         finally:
             may_draw.set()
     assert {figure.result().content for figure in figures} == {b"<svg/>"}
+
+
+def test_a_library_replaces_rows_in_statements_of_a_bounded_size(lab, finish, monkeypatch):
+    monkeypatch.setattr(results, "_RANKS_A_STATEMENT", 2)
+    path = f"/v1/jobs/{(job_id := finish())}/biclusters"
+    before = [bicluster["samples"] for bicluster in lab.items(path, limit=1000)]
+    enrich(lab, job_id)
+    assert len(before) > 2
+    assert [bicluster["samples"] for bicluster in lab.items(path, limit=1000)] == before
